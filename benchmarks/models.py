@@ -14,7 +14,7 @@ def main_model(size: int = 400, degree: int = 6, **changes: Any) -> cs.Experimen
     settings = {
         "match": cs.Match(rounds=100, noise=0.01),
         "population": cs.SmallWorld(size=size, degree=degree, rewiring=0.1),
-        "agents": {"learner": cs.Sarsa(epsilon=0.1, **GENES)},
+        "agents": {"learner": cs.Sarsa(epsilon=0.1, ties="first", **GENES)},
         "evolution": cs.BestNeighbor(turnover=0.2, **MUTATION),
         "generations": 2000,
         "replicates": 16,

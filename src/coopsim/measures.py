@@ -1,7 +1,7 @@
 """What a measure's name says about it."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import pairwise, product
 
 ORIGINS = ("innate", "learned")
 STRATEGY_CODES = tuple(map("".join, product("CD", repeat=4)))
@@ -14,22 +14,35 @@ def is_share(measure: str) -> bool:
     owner, _, name = measure.partition(".")
     return (
         measure in ("cooperation", "action_change_rate", "clustering", "largest_component")
-        or owner in ORIGINS
+        or owner in (*ORIGINS, "action")
         or name == "share"
     )
 
 
 def type_names(measures: Sequence[str]) -> list[str]:
-    return [measure.removesuffix(".share") for measure in measures if measure.endswith(".share")]
+    """An action may be called share too, but a type always has its payoff next."""
+    pairs = (
+        (share.removesuffix(".share"), payoff)
+        for share, payoff in pairwise(measures)
+        if share.endswith(".share")
+    )
+    return [name for name, payoff in pairs if payoff == f"{name}.payoff"]
+
+
+def action_measures(measures: Sequence[str]) -> list[str]:
+    """Each action's share of the moves. Format 1 has none, and there a type may be called action."""
+    return [] if "action" in type_names(measures) else [m for m in measures if m.startswith("action.")]
 
 
 def gene_names(measures: Sequence[str]) -> list[str]:
-    parts = (measure.partition(".") for measure in measures)
-    return [f"{a}.{b}" for a, _, b in parts if a not in ORIGINS and b not in ("", "share", "payoff")]
+    parts, types = (measure.partition(".") for measure in measures), set(type_names(measures))
+    return [f"{a}.{b}" for a, _, b in parts if a in types and b not in ("", "share", "payoff")]
 
 
 def main_measures(measures: Sequence[str]) -> list[str]:
-    """Without the 32 strategy shares, and without what a lone type repeats."""
+    """Without the 32 strategy shares, and without what a lone type or a pair of actions repeats."""
     types = type_names(measures)
     repeats = {f"{types[0]}.share", f"{types[0]}.payoff"} if len(types) == 1 else set()
+    if "cooperation" in measures and len(actions := action_measures(measures)) == 2:
+        repeats.update(actions)
     return [m for m in measures if m.partition(".")[0] not in ORIGINS and m not in repeats]

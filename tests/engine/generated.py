@@ -27,12 +27,12 @@ class Setup:
     agents: tuple[str, ...]
     """For each type, a kind followed by traits, such as "sarsa softmax traces memory2"."""
     game: str = "symmetric"
-    """Or "two_roles", "centipede" or "groups"."""
+    """Or "two_roles", "centipede", "groups". "symmetric" may add "last_cooperates" or "none_cooperates"."""
     actions: int = 2
     match: str = ""
-    """Any of "noise", "random_start", and "stop" or "one_round"."""
+    """Any of "noise", "random_start", "expected", and "stop" or "one_round"."""
     population: str = "any"
-    """Or "edges" (weighted or relinking networks), or "two" (a pool of two)."""
+    """Or "edges" (weighted or relinking networks), "pool", or "two" (a pool of two)."""
 
 
 def draw_setup(seed):
@@ -48,7 +48,10 @@ def draw_setup(seed):
     def agent():
         kind = draw.choice([*LEARNERS, "fixed", "fixed"])
         if kind in TEMPORAL_DIFFERENCE:
-            return [kind, *some("softmax|decay|greedy", "traces", "precise|precise|frozen", memories)]
+            return [
+                kind,
+                *some("softmax|decay|greedy", "traces", "precise|precise|frozen", "first", memories),
+            ]
         if kind == "fixed":
             return [kind, *some("chancy|genes" if actions == 2 else "chancy|mirror", "opens|opens_by_gene")]
         return [kind, *some("precise", "biased")]
@@ -90,7 +93,7 @@ def draw_experiment(setup, rule, seed):
 
 def draw_relatives(setup, rule, count):
     """Cells that may share a batch, though their payoffs, parameters, networks, rates and seeds differ."""
-    first = draw_experiment(setup, rule, "relatives")
+    first = draw_experiment(setup, rule, "relatives").cells()[0].experiment
     draw, cells = Draw(f"{setup} {rule}"), [first]
     while len(cells) < count:
         population = draw.relative_of(first.population)
@@ -112,7 +115,7 @@ def draw_relatives(setup, rule, count):
             "burn_in": draw.randrange(5),
             "seed": draw.choice([first.seed, draw.getrandbits(40)]),
         }
-        cell = cs.Experiment(**vars(first) | changes)
+        cell = cs.Experiment(**vars(first) | changes).cells()[0].experiment
         if engine.batch_key(cell) == engine.batch_key(first):
             cells.append(cell)
     return cells
@@ -120,13 +123,20 @@ def draw_relatives(setup, rule, count):
 
 SETUPS = {
     "sarsa": Setup(("sarsa", "fixed"), match="noise"),
+    "cooperation_last": Setup(
+        ("expected_sarsa first", "fixed", "bush_mosteller biased"), "symmetric last_cooperates"
+    ),
+    "no_cooperation": Setup(("expected_sarsa", "fixed mirror"), "symmetric none_cooperates", 3),
     "traces": Setup(("q_learning traces decay", "expected_sarsa softmax memory0"), match="stop random_start"),
     "long_memory": Setup(("sarsa memory3", "q_learning traces memory2"), match="noise random_start"),
     "weights_and_relinking": Setup(("sarsa", "fixed"), match="noise", population="edges"),
     "two_roles": Setup(("bush_mosteller biased", "expected_sarsa decay"), "two_roles", match="noise"),
     "centipede": Setup(("episodic", "payoff_matching"), "centipede", 4, "one_round"),
     "three_actions": Setup(
-        ("sarsa precise", "fixed mirror opens"), actions=3, match="noise stop random_start"
+        ("sarsa precise first", "fixed mirror opens"),
+        "symmetric last_cooperates",
+        3,
+        match="noise stop random_start",
     ),
     "probabilities": Setup(("bush_mosteller", "q_learning softmax memory0"), actions=3),
     "fifteen_actions": Setup(("q_learning decay",), actions=15, match="noise"),
@@ -137,5 +147,19 @@ SETUPS = {
     "table_with_edges": Setup(("fixed", "fixed", "fixed"), population="edges"),
     "table_of_groups": Setup(("fixed constant",) * 3, "groups"),
     "table_of_groups_with_edges": Setup(("fixed constant",) * 3, "groups", population="edges"),
-    "frozen_learners": Setup(("sarsa frozen greedy",) * 2),
+    "frozen_learners": Setup(("sarsa frozen greedy first",) * 2),
+    "table_of_three_actions": Setup(("fixed", "fixed mirror opens"), actions=3, population="edges"),
+    "expected": Setup(("fixed", "fixed", "fixed opens"), match="expected"),
+    "expected_with_chance": Setup(
+        ("fixed chancy opens", "sarsa geneless"), "two_roles", match="expected noise stop random_start"
+    ),
+    "expected_with_edges": Setup(
+        ("fixed chancy", "fixed mirror"), actions=3, match="expected noise", population="edges"
+    ),
+    "expected_in_groups": Setup(
+        ("fixed", "fixed chancy opens"), "groups", match="expected noise", population="pool"
+    ),
+    "expected_in_neighborhoods": Setup(
+        ("fixed constant",) * 2, "groups", match="expected", population="edges"
+    ),
 }

@@ -23,11 +23,11 @@ class Draw(random.Random):
     def population(self, setup):
         if setup.population == "two":
             return cs.Pool(size=2, matches=self.randint(1, 5)), None
-        if setup.population == "any" and self.flip(0.4):
+        if setup.population == "pool" or (setup.population == "any" and self.flip(0.4)):
             return cs.Pool(size=self.randint(3, 11), matches=self.randint(1, 3)), None
         options = {
             "self_play": setup.game != "groups" and self.flip(0.3),
-            "mixing": self.choice([0, 0, 0, 0.4, 1]),
+            "mixing": self.choice([0, 0, 0, 0.4, 1]) * ("expected" not in setup.match),
         }
         is_weighted = setup.population == "edges" and self.flip(0.6)
         relinking = None
@@ -80,9 +80,14 @@ class Draw(random.Random):
             return cs.PublicGoods(multiplier=multiplier, cost=self.choice([1, 0.3]), group_size=size)
         if setup.game == "centipede":
             return cs.Centipede(payoffs=table({2: 3, 4: 4, 6: 5}[count], 2))
+        names = [f"move{number}" for number in range(count)]
+        if setup.game.endswith("_cooperates"):
+            cooperates = names[-1] if "last" in setup.game else None
+            return cs.MatrixGame(payoffs=table(count, count), actions=names, cooperates=cooperates)
+        first = {"cooperates": "0"} if count > 2 else {}
         if setup.game == "two_roles":
-            return cs.MatrixGame(payoffs=table(count, count), column_payoffs=table(count, count))
-        games = [cs.MatrixGame(payoffs=table(count, count))]
+            return cs.MatrixGame(payoffs=table(count, count), column_payoffs=table(count, count), **first)
+        games = [cs.MatrixGame(payoffs=table(count, count), **first)]
         if count == 2:
             games.append(cs.PrisonersDilemma(**dict(zip("TRPS", *table(1, 4), strict=True))))
             games.append(cs.Snowdrift(benefit=self.uniform(2, 4), cost=2))
@@ -94,7 +99,8 @@ class Draw(random.Random):
         return cs.Match(
             **({"stop_probability": self.choice([0.2, 0.5, 1])} if "stop" in traits else length),
             noise=self.choice([0.05, 0.3, 0.3, 1]) if "noise" in traits else 0,
-            initial_state="random" if "random_start" in traits else "cooperation",
+            initial_state="random" if "random_start" in traits else None,
+            payoffs="expected" if "expected" in traits else "sampled",
         )
 
     def agent(self, kind, *traits, game):
@@ -105,6 +111,9 @@ class Draw(random.Random):
         floor = number(0, 1 / actions)
         if kind == "fixed":
             return self.fixed(traits, game.action_names)
+        if "geneless" in traits:
+            values = [self.randint(0, 1) for _ in range(actions)]
+            return {"kind": kind, "initial_values": values, "learning_rate": 0, "epsilon": 0}
         if kind in TEMPORAL_DIFFERENCE:
             agent = self.temporal_difference(traits) | {"learning_rate": 0 if "frozen" in traits else rate}
             return agent | {"kind": kind, "initial_values": values}
@@ -132,6 +141,7 @@ class Draw(random.Random):
         number = self.number_or_gene
         agent = {"discount": number(0, 1), "trace_decay": number(0, 1) if "traces" in traits else 0}
         agent["memory"] = next((rounds for rounds in (0, 2, 3) if f"memory{rounds}" in traits), 1)
+        agent["ties"] = "first" if "first" in traits else "random"
         if "softmax" in traits:
             return agent | {"temperature": self.choice([number(0.1, 3), 0.01])}
         agent["epsilon_decay"] = number(0.7, 1) if "decay" in traits else 1

@@ -11,11 +11,15 @@ ROUNDING = {"rtol": 1e-11, "atol": 1e-11}
 
 
 def batch_of(experiment, replicates=1, **options):
-    return engine.Batch([engine.Run(experiment, replicate) for replicate in range(replicates)], **options)
+    [cell] = experiment.cells()
+    return engine.Batch(
+        [engine.Run(cell.experiment, replicate) for replicate in range(replicates)], **options
+    )
 
 
 def assert_engine_equals_plain(experiment, replicates=2, **options):
     """After every generation: agents' state exactly, and measures to rounding."""
+    experiment = experiment.cells()[0].experiment
     batch, names = batch_of(experiment, replicates, **options), engine.measure_names(experiment)
     twins = [Simulation(experiment, replicate) for replicate in range(replicates)]
     series = np.empty((replicates, experiment.generations, len(names)))

@@ -28,6 +28,7 @@ class Type:
             self.memory = int(game.actions == 2 or spec.strategy == "tit_for_tat")
         self.shape = game.roles * game.actions ** (2 * self.memory), game.actions
         self.is_memory_one = game.actions == 2 and game.roles == 1 and self.memory <= 1
+        self.is_memory_one &= game.cooperates is not None
         self.genetics = Genetics(
             [
                 (key, value, self.shape if key == "initial_values" else ())
@@ -56,12 +57,8 @@ class Agent:
             setattr(self, name, getattr(teacher, name).copy())
         self.innate = self.table.copy()
 
-    def is_predictable(self):
-        """It neither learns nor uses chance."""
-        return False
-
-    def constant_action(self):
-        return None
+    def has_strategy(self):
+        return self.type.is_memory_one
 
     def begin(self):
         pass
@@ -71,11 +68,16 @@ class Agent:
             self.table[abs(self.table) < 1e-30] = 0
 
     def precision(self):
-        rate = self.spec.learning_rate
-        return np.float64 if 0 < (rate.high if isinstance(rate, Gene) else rate) < 1e-4 else single
+        rate, discount = (
+            (value.low + value.high) / 2 if isinstance(value, Gene) else value
+            for value in (self.spec.learning_rate, getattr(self.spec, "discount", 0))
+        )
+        return np.float64 if rate > 0 and rate * (1 - discount) < 1e-4 else single
 
     def first_probabilities(self):
-        return choice.first_and_rest(getattr(self, "initial_probability", 1 / self.actions), self.actions)
+        if self.spec.initial_probability is None:
+            return choice.one_and_the_rest(0, 1 / self.actions, self.actions)
+        return choice.one_and_the_rest(self.type.game.cooperates, self.initial_probability, self.actions)
 
 
 class Sarsa(Agent):
@@ -96,15 +98,17 @@ class Sarsa(Agent):
         if self.spec.epsilon_decay != 1:
             self.epsilon = np.float64(self.epsilon)
 
-    def is_predictable(self):
-        return not self.learns and self.spec.epsilon == 0 and self.spec.epsilon_decay == 1
+    def exact_chances(self, state, is_opening):
+        """For one that neither learns nor explores."""
+        best = choice.best_actions(self.table[state], self.spec.ties)
+        return [(action in best) / len(best) for action in range(self.actions)]
 
     def begin(self):
         self.traces = np.zeros(self.table.shape, single)
 
     def choose(self, state, chance):
         if self.spec.temperature is None:
-            return choice.epsilon_greedy(self.table[state], self.epsilon, chance)
+            return choice.epsilon_greedy(self.table[state], self.epsilon, chance, self.spec.ties)
         return choice.in_proportion(choice.boltzmann_weights(self.table[state], self.temperature), chance)
 
     def value_ahead(self, values, next_action):
@@ -141,7 +145,9 @@ class ExpectedSarsa(Sarsa):
     def value_ahead(self, values, next_action):
         if self.spec.temperature is None:
             policy = [self.epsilon / self.actions] * self.actions
-            policy[choice.greedy(values)] += 1 - self.epsilon
+            best = choice.best_actions(values, self.spec.ties)
+            for action in best:
+                policy[action] += single(1) / len(best) * (1 - self.epsilon)
         else:
             policy = choice.normalised(choice.boltzmann_weights(values, self.temperature))
         return sum(p * value for p, value in zip(policy, values, strict=True))
@@ -230,40 +236,45 @@ class Fixed(Agent):
         return {name: value for name, value in every.items() if isinstance(value, Gene)}
 
     def be_born(self):
-        self.table = np.array([self._reply(state) for state in range(self.type.shape[0])])
+        self.replies = np.array([self._reply(state) for state in range(self.type.shape[0])])
+        self.table = self.replies.astype(single)
         first = getattr(self, "first_move", self.spec.first_move)
+        first = 1.0 if first is None and self.spec.strategy == "alternator" else first
         self.opening = None if first is None else self._chances(first)
 
     def _chances(self, move):
-        """From an action's name, or from the chance of action 0."""
+        """From an action's name, or from the chance of cooperating."""
+        game = self.type.game
         if isinstance(move, str):
-            return np.array([name == move for name in self.type.game.names], single)
-        return choice.first_and_rest(move, self.actions)
+            return np.array([name == move for name in game.names], float)
+        return choice.one_and_the_rest(game.cooperates, move, self.actions, float)
 
     def _reply(self, state):
-        strategy, names = self.spec.strategy, self.type.game.names
+        strategy, game = self.spec.strategy, self.type.game
+        own, other = divmod(state % self.actions**2, self.actions)
+        last_round = 2 * (own != game.cooperates) + (other != game.cooperates)
         if isinstance(strategy, Gene):
-            return self._chances(getattr(self, AFTER[state % 4]))
-        if strategy in names or isinstance(strategy, float):
+            return self._chances(getattr(self, AFTER[last_round]))
+        if strategy in game.names or isinstance(strategy, float):
             return self._chances(strategy)
-        if self.actions == 2:
-            return self._chances(MEMORY_ONE.get(strategy, strategy)[state % 4])
         if strategy == "random":
-            return np.full(self.actions, 1 / self.actions, single)
-        return self._chances(names[state % self.actions if strategy == "tit_for_tat" else 0])
+            return np.full(self.actions, 1 / self.actions)
+        if strategy == "tit_for_tat":
+            return self._chances(game.names[other])
+        return self._chances(MEMORY_ONE.get(strategy, strategy)[last_round])
 
-    def is_predictable(self):
-        return set(self.table.flat).union(() if self.opening is None else self.opening) <= {0, 1}
+    def has_strategy(self):
+        tosses_a_coin = not isinstance(self.spec.strategy, Gene) and 0.5 in self.replies
+        return super().has_strategy() and not tosses_a_coin
 
-    def constant_action(self):
-        action = choice.greedy(self.table[0])
-        return action if self.opening is None and (self.table[:, action] == 1).all() else None
+    def exact_chances(self, state, is_opening):
+        return self.opening if is_opening and self.opening is not None else self.replies[state]
 
     def begin(self):
         self.is_opening = self.opening is not None
 
     def choose(self, state, chance):
-        chances = self.opening if self.is_opening else self.table[state]
+        chances = self.opening.astype(single) if self.is_opening else self.table[state]
         return int(chance >= chances[0]) if self.actions == 2 else choice.in_proportion(chances, chance)
 
     def learn(self, *_):

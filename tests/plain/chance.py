@@ -83,7 +83,8 @@ class Seat:
         return _hash(self.start + (number * GOLDEN_32 & MASK_32) & MASK_32, self.tweak)
 
     def chance(self, move):
-        return np.float32((self.draw(move) >> 8) / 2**24)
+        steps, offset = np.float32(self.draw(move) >> 8), np.float32((self.start >> 8) / 2**24)
+        return (steps + offset if steps < 1024 else steps) / 2**24
 
     def with_noise(self, move, action, noise, actions):
         word = self.draw(move) * (GOLDEN_32 + 1) & MASK_32

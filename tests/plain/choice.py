@@ -11,9 +11,21 @@ def greedy(values):
     return int(np.argmax(values))
 
 
-def epsilon_greedy(values, epsilon, chance):
-    """The lowest chances are shared evenly among the actions that are not greedy."""
-    count = len(values)
+def best_actions(values, ties):
+    best = [action for action, value in enumerate(values) if value == max(values)]
+    return best if ties == "random" else best[:1]
+
+
+def epsilon_greedy(values, epsilon, chance, ties):
+    """The lowest chances explore."""
+    count, best = len(values), best_actions(values, ties)
+    if count == len(best) == 2:
+        return int(chance < 0.5)
+    if count > 2 and ties == "random":
+        if chance < epsilon:
+            return min(int(chance / epsilon * count), count - 1)
+        target = (chance - epsilon) * len(best)
+        return max(action for rank, action in enumerate(best) if rank * (1 - epsilon) <= target)
     not_greedy = epsilon * ((count - 1) / count)
     if chance >= not_greedy:
         return greedy(values)
@@ -64,5 +76,7 @@ def floored(probabilities, floor):
     return np.maximum(probabilities * scale, floor)
 
 
-def first_and_rest(first, actions):
-    return np.array([first] + [(1 - first) / (actions - 1)] * (actions - 1), single)
+def one_and_the_rest(action, chance, actions, precision=single):
+    chances = np.full(actions, (1 - chance) / (actions - 1), precision)
+    chances[action] = chance
+    return chances

@@ -20,7 +20,7 @@ def _select(run, nodes, stream, link_weights=None):
         node: link_weights[node] * math.exp(run.rule.selection_strength * (fitness - max(fitnesses)))
         for node, fitness in zip(nodes, fitnesses, strict=True)
     }
-    if not run.meets_all_others:
+    if not (run.meets_all_others and run.in_events):
         return stream.weighted(nodes, weights.values())
     members = [[node for node in nodes if run.agents[node].type is kind] for kind in run.types]
     lucky = stream.weighted(members, [sum(weights[node] for node in group) for group in members])

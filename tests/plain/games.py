@@ -8,6 +8,10 @@ class Game:
         game = self.spec = experiment.game
         self.names, self.actions = game.action_names, len(game.action_names)
         self.in_groups = game.kind == "public_goods"
+        usual = "cooperate" if game.kind != "centipede" else self.names[0]
+        name = game.cooperates or usual
+        self.cooperates = self.names.index(name) if name in self.names else None
+        self.starts_at_random = experiment.match.initial_state == "random" or self.cooperates is None
         self.roles = 2 if getattr(game, "column_payoffs", None) else 1
         self.draws_seats = self.roles == 2 or game.kind == "centipede"
         if self.in_groups:

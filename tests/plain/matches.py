@@ -10,7 +10,7 @@ class Player:
 
     def __init__(self, agent, seat, game, noise):
         self.agent, self.seat, self.game, self.noise = agent, seat, game, noise
-        self.role, self.history = 0, [(0, 0)] * 3
+        self.role, self.history = 0, [(game.cooperates, game.cooperates)] * 3
         self.rounds = []  # (own move, the others' move, payoff)
 
     def state(self):
@@ -34,8 +34,8 @@ class Player:
         if not self.agent.looks_ahead:
             self.choose()
 
-    def cooperations(self):
-        return sum(own == 0 for own, _, _ in self.rounds)
+    def plays(self):
+        return np.bincount([own for own, _, _ in self.rounds], minlength=self.game.actions)
 
     def earned(self):
         if self.game.actions == 2 and not self.game.in_groups:  # the order of addition decides ties
@@ -50,7 +50,7 @@ def play(agents, seats, game, match, length):
     if game.draws_seats:
         players[0].role = seats[0].role_against(seats[1])
         players[1].role = 1 - players[0].role
-    if match.initial_state == "random":
+    if game.starts_at_random:
         _imagine_a_past(players, game)
     for player in players:
         player.agent.begin()
@@ -59,10 +59,13 @@ def play(agents, seats, game, match, length):
     for _ in range(length):
         moves = [player.move for player in by_role]
         for place, (player, payoff) in enumerate(zip(by_role, game.pay(moves), strict=True)):
-            others = moves[:place] + moves[place + 1 :]
-            half_cooperated = others.count(0) >= len(others) / 2
-            player.see(int(not half_cooperated) if game.in_groups else others[0], payoff)
+            player.see(others_move(moves, place, game), payoff)
     return players
+
+
+def others_move(moves, place, game):
+    others = moves[:place] + moves[place + 1 :]
+    return int(others.count(0) < len(others) / 2) if game.in_groups else others[0]
 
 
 def _imagine_a_past(players, game):

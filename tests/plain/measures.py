@@ -14,27 +14,38 @@ def _mean(values):
 
 
 def _strategy(agent, table):
-    if not agent.type.is_memory_one:
+    if not agent.has_strategy():
         return None
-    return "".join("CD"[greedy(table[state if agent.type.memory else 0])] for state in range(4))
+    cooperates = agent.type.game.cooperates
+    states = [2 * own + other for own, other in product((cooperates, 1 - cooperates), repeat=2)]
+    return "".join("CD"[greedy(table[state * agent.type.memory]) != cooperates] for state in states)
+
+
+def _has_strategies(run):
+    return any(kind.rule(kind, kind.genetics.draw(run.stream("genes"))).has_strategy() for kind in run.types)
 
 
 def measures(run):
     played, agents = [record for record in run.records if record.moves], run.agents
     found = {
         "payoff": _mean(map(run.payoff, played)),
-        "cooperation": sum(record.cooperations for record in played) / sum(record.moves for record in played),
         "action_change_rate": _mean(
             np.mean(agent.table.argmax(axis=1) != agent.innate.argmax(axis=1)) for agent in agents
         ),
     }
+    plays = sum(record.plays for record in played)
+    found |= {
+        f"action.{name}": count / plays.sum() for name, count in zip(run.game.names, plays, strict=True)
+    }
+    if run.game.cooperates is not None:
+        found["cooperation"] = plays[run.game.cooperates] / plays.sum()
     for kind in run.types:
         members = [agent for agent in agents if agent.type is kind]
         found[f"{kind.name}.share"] = len(members) / run.size
         found[f"{kind.name}.payoff"] = _mean(run.payoff(record) for record in played if record.type is kind)
         for gene in kind.genetics.scalar_genes:
             found[f"{kind.name}.{gene}"] = _mean(agent.innate_parameters[gene] for agent in members)
-    if any(kind.is_memory_one for kind in run.types):
+    if _has_strategies(run):
         for origin, table in (("innate", "innate"), ("learned", "table")):
             strategies = [_strategy(agent, getattr(agent, table)) for agent in agents]
             for code in map("".join, product("CD", repeat=4)):
@@ -50,10 +61,11 @@ def census(run):
         "node": list(range(run.size)),
         "type": [agent.type.name for agent in agents],
         "payoff": [run.payoff(record) if record.moves else math.nan for record in run.records],
-        "cooperation": [
-            record.cooperations / record.moves if record.moves else math.nan for record in run.records
-        ],
     }
+    if (cooperates := run.game.cooperates) is not None:
+        columns["cooperation"] = [
+            record.plays[cooperates] / record.moves if record.moves else math.nan for record in run.records
+        ]
     for kind in run.types:
         for gene in kind.genetics.scalar_genes:
             columns[f"{kind.name}.{gene}"] = [
@@ -63,7 +75,7 @@ def census(run):
     for origin, name in (("innate", "innate"), ("learned", "table")):
         tables = [getattr(agent, name) for agent in agents]
         columns[origin] = [np.append(table, [math.nan] * (widest - table.size)) for table in tables]
-        if any(kind.is_memory_one for kind in run.types):
+        if _has_strategies(run):
             columns[f"{origin}_strategy"] = list(map(_strategy, agents, tables))
     if run.network:
         columns["degree"] = [len(ends) for ends in run.network.ends_at]

@@ -4,10 +4,14 @@ import copy
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
 
 from plain import evolution, matches, measures, meetings
 from plain.agents import Type
 from plain.chance import Seat, Stream, address
+from plain.expectation import mean_match
 from plain.games import Game
 from plain.genes import crossed
 from plain.meetings import Meeting
@@ -21,8 +25,12 @@ class Record:
     type: Type
     earned: float = 0.0
     matches: float = 0.0
-    cooperations: int = 0
-    moves: int = 0
+    plays: object = 0
+    """The number of moves with each action."""
+
+    @property
+    def moves(self):
+        return np.sum(self.plays)
 
 
 class Simulation:
@@ -44,8 +52,9 @@ class Simulation:
         self.in_events = self.rule is not None and (
             self.rule.kind in ("birth_death", "death_birth") or getattr(self.rule, "update", "") == "async"
         )
-        self.types_settle_payoffs = self.in_events and self._types_settle_payoffs()
-        self.meets_all_others = self.types_settle_payoffs and not self.network
+        self.expects = self.match.payoffs == "expected"
+        self.meets_all_others = self.expects and not self.network
+        self.mean_matches = {}
 
     def key(self, purpose):
         return address(self.experiment.seed, self.replicate, purpose, self.generation)
@@ -65,26 +74,6 @@ class Simulation:
         others = iter(self.stream("placement").shuffled(others))
         return [placed.get(node) or next(others) for node in range(self.size)]
 
-    def _types_settle_payoffs(self):
-        match, game = self.match, self.game
-        if (
-            match.noise
-            or match.stop_probability
-            or game.draws_seats
-            or (self.network and self.population.mixing)
-        ):
-            return False
-        if any(
-            kind.genetics.genes or (kind.memory and match.initial_state == "random") for kind in self.types
-        ):
-            return False
-        specimens = [kind.rule(kind, []) for kind in self.types]
-        if game.in_groups and not (
-            self.network and all(one.constant_action() is not None for one in specimens)
-        ):
-            return False
-        return all(one.is_predictable() for one in specimens)
-
     def step(self):
         """Play the next generation, and give its measures. It starts with what followed the last one's."""
         self.meeting_stream, self.seats_dealt = self.stream("meetings"), 0
@@ -95,7 +84,7 @@ class Simulation:
                 self.network.relink(self.experiment.relinking, self.stream("relinking"))
             for event in range(self.size if self.in_events else 0):
                 self._event(event)
-        if self.generation == 0 or not self.in_events or self.types_settle_payoffs:
+        if self.generation == 0 or not self.in_events or self.expects:
             self._play()
         for agent in self.agents:
             agent.end_generation()
@@ -115,8 +104,10 @@ class Simulation:
             self.records[node] = Record(self.agents[node].type)
         stream = self.meeting_stream
         if self.meets_all_others:
+            others = self.game.spec.group_size - 1 if self.game.in_groups else 1
             for node in nodes:
-                self._play_meetings([Meeting([node, other]) for other in self.neighbors(node)], [node])
+                companies = combinations(self.neighbors(node), others)
+                self._play_meetings([Meeting([node, *company]) for company in companies], [node])
         elif self.network:
             self._play_meetings(self._network_meetings(compared), nodes)
             if self.population.self_play:
@@ -145,19 +136,31 @@ class Simulation:
         for meeting in listed:
             first = self.agents[meeting.nodes[0]]
             agents = [_twin(first) if node is None else self.agents[node] for node in meeting.nodes]
-            seats = [Seat(key, self.seats_dealt + place) for place in range(len(agents))]
-            self.seats_dealt += len(agents)
-            players = matches.play(agents, seats, self.game, self.match, self._length())
-            for node, player in zip(meeting.nodes, players, strict=True):
+            if self.expects:
+                outcomes = [self._mean_match(agents, place) for place in range(len(agents))]
+            else:
+                seats = [Seat(key, self.seats_dealt + place) for place in range(len(agents))]
+                self.seats_dealt += len(agents)
+                players = matches.play(agents, seats, self.game, self.match, self._length())
+                outcomes = [(player.earned(), player.plays()) for player in players]
+            for node, (earned, plays) in zip(meeting.nodes, outcomes, strict=True):
                 if node in counted:
                     record = self.records[node]
-                    record.earned += meeting.weight * player.earned()
+                    record.earned += meeting.weight * earned
                     record.matches += meeting.weight
-                    record.cooperations += player.cooperations()
-                    record.moves += len(player.rounds)
-            for end, player in zip(meeting.ends, players, strict=False):
+                    record.plays = record.plays + plays
+            for end, (earned, _) in zip(meeting.ends, outcomes, strict=False):
                 if end:
-                    end.paid = player.earned()
+                    end.paid = earned
+
+    def _mean_match(self, agents, place):
+        agents = [
+            agents[place],
+            *sorted(agents[:place] + agents[place + 1 :], key=lambda agent: agent.type.name),
+        ]
+        if (types := tuple(agent.type for agent in agents)) not in self.mean_matches:
+            self.mean_matches[types] = mean_match(agents, self.game, self.match)
+        return self.mean_matches[types]
 
     def _length(self):
         stop = self.match.stop_probability
@@ -181,7 +184,8 @@ class Simulation:
         return bool(self.neighbors(node) if self.network or self.in_events else self.records[node].moves)
 
     def matches(self, node):
-        return self.population.matches if self.in_events and not self.network else self.records[node].matches
+        is_even = not self.network and (self.in_events or self.expects)
+        return self.population.matches if is_even else self.records[node].matches
 
     def fitness(self, node):
         fitness = self.payoff(self.records[node]) * (

@@ -22,10 +22,25 @@ class Arena:
     roles: int
     lowest_payoff: float
     highest_payoff: float
+    cooperates: int | None = 0
+    """The cooperative action, if the game has one."""
 
     @property
     def actions(self) -> int:
         return len(self.action_names)
+
+    @property
+    def letters(self) -> str | None:
+        """C or D for each of two actions, if one of them is cooperative."""
+        return None if self.actions > 2 or self.cooperates is None else ("CD", "DC")[self.cooperates]
+
+    def check_cooperates(self, key: str) -> None:
+        """Refuse a key of an agent that speaks of cooperating, in a game where no action does."""
+        if self.cooperates is None:
+            raise ValueError(
+                f"{key}: it needs a cooperative action, and this game has none; "
+                f"set game.cooperates to one of {', '.join(self.action_names)}"
+            )
 
 
 @dataclass(frozen=True)
@@ -34,13 +49,14 @@ class Table:
 
     `start` is a number, the name of a parameter, or a function of the agent that gives a value for each
     action. `lasts` is "match" for a table that starts afresh in each match, "life" for one that starts
-    afresh in each child, and "lineage" for one that children may inherit. `precise` means double precision.
+    afresh in each child, and "lineage" for one that children may inherit. `precise` means double precision;
+    by default a table has it if single precision would round the rule's steps away.
     """
 
     start: float | str | Callable[[Any], Any] = 0.0
     lasts: Literal["match", "life", "lineage"] = "lineage"
     single: bool = False
-    precise: bool = False
+    precise: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -59,8 +75,8 @@ class Agent(Kinded):
     """A type of agent.
 
     In `begin`, `choose`, `learn` and `end_generation`, `self` is this description and `me` is one agent: its
-    parameters, its tables, and `me.actions`, `me.states`, `me.lowest_payoff` and `me.highest_payoff`. They
-    are plain Python, which the engine runs once on symbols to build a vector kernel.
+    parameters, its tables, and `me.actions`, `me.states`, `me.cooperates`, `me.lowest_payoff` and
+    `me.highest_payoff`. They are plain Python, which the engine runs once on symbols to build a kernel.
     """
 
     looks_ahead: ClassVar[bool] = False
@@ -69,6 +85,9 @@ class Agent(Kinded):
     share: float | None = Field(None, ge=0, le=1, description="This type's fraction of the first generation.")
     count: int | None = Field(None, ge=0, description="The number of this type in the first generation.")
     nodes: tuple[Any, ...] | None = Field(None, description="The labels of the nodes where this type starts.")
+    ties: Literal["random", "first"] = Field(
+        "random", description="Which of several equal values an epsilon-greedy learner plays."
+    )
 
     def tables(self) -> dict[str, Table]:
         """What the agent keeps. In each state, the first table's largest entry is its greedy action."""
@@ -90,10 +109,6 @@ class Agent(Kinded):
     def remembered_rounds(self, arena: Arena) -> int:
         """How many past rounds make up a state."""
         return int(getattr(self, "memory", 0))
-
-    def constant_action(self, arena: Arena) -> int | None:
-        """The action that this type plays whatever happens, if any. It lets groups skip their rounds."""
-        return None
 
     def states(self, arena: Arena) -> int:
         return int(arena.roles * arena.actions ** (2 * self.remembered_rounds(arena)))

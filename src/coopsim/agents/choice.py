@@ -2,11 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import reduce
 from itertools import accumulate
 from typing import Any
 
 from coopsim.lanes import exp2, floor, maximum, minimum, where
+from coopsim.lanes.values import checked
+
+ties: ContextVar[str] = ContextVar("ties", default="random")
+"""The `ties` of the agent whose rule is being traced."""
+
+_ROUNDING = 1e-6  # a weight such as 1 - p - q may fall this far below zero
 
 
 def largest(values: Sequence[Any]) -> Any:
@@ -23,19 +30,44 @@ def greedy(values: Sequence[Any]) -> Any:
 
 
 def epsilon_greedy(values: Sequence[Any], epsilon: Any, chance: Any) -> Any:
-    """The greedy action or, with probability epsilon, any action."""
-    actions = len(values)
+    """The action of the largest value or, with probability epsilon, any. The agent's `ties` breaks ties."""
+    actions, epsilon = len(values), where(epsilon > 1, 1.0, epsilon)
+    if actions > 2 and ties.get() == "random":
+        anything = floor(minimum(chance / epsilon * actions, actions - 1))
+        return where(chance < epsilon, anything, _one_of_the_best(values, chance - epsilon, 1 - epsilon))
     # Exploring lands on the greedy action one time in `actions`, so only the other times count.
     strays = epsilon * ((actions - 1) / actions)
-    if actions == 2:
-        return greedy(values) != (chance < strays)
-    offset = 1 + minimum(floor(chance / strays * (actions - 1)), actions - 2)
-    return where(chance < strays, (greedy(values) + offset) % actions, greedy(values))
+    if actions > 2:
+        offset = 1 + floor(minimum(chance / strays * (actions - 1), actions - 2))
+        return where(chance < strays, (greedy(values) + offset) % actions, greedy(values))
+    if ties.get() == "random":
+        strays = where(values[0] == values[1], 0.5, strays)
+    return greedy(values) != (chance < strays)
+
+
+def _one_of_the_best(values: Sequence[Any], chance: Any, limit: Any) -> Any:
+    """Each action of the largest value gets an equal part of `chance`, which is uniform below `limit`."""
+    top = largest(values)
+    are_best = [value == top for value in values]
+    target = chance * sum(are_best)
+    action: Any = 0
+    passed: Any = 0
+    for other, is_best in enumerate(are_best):
+        action, passed = where(is_best & (passed * limit <= target), other, action), passed + is_best
+    return action
+
+
+def greedy_shares(values: Sequence[Any]) -> list[Any]:
+    """How likely `epsilon_greedy` is to give each action when it does not explore."""
+    if ties.get() == "first":
+        return [greedy(values) == action for action in range(len(values))]
+    are_best = [value == largest(values) for value in values]
+    return [is_best / sum(are_best) for is_best in are_best]
 
 
 def softmax_weights(values: Sequence[Any], temperature: Any) -> list[Any]:
     """Weights in proportion to exp(value / temperature)."""
-    coldness = math.log2(math.e) / temperature
+    coldness = math.log2(math.e) / checked(temperature, temperature <= 0, "its temperature is not above 0")
     if len(values) == 2:
         return [1.0, exp2(minimum(maximum((values[1] - values[0]) * coldness, -60.0), 60.0))]
     top = largest(values)
@@ -48,13 +80,19 @@ def sample(weights: Sequence[Any], chance: Any) -> Any:
     action: Any = 0
     for passed, edge in enumerate(edges, start=1):
         action = where(chance * total >= edge, passed, action)
-    return action
+    is_wrong = (total <= 0) | (total - total != 0) | _has_negative(weights, total)
+    return checked(action, is_wrong, "it sampled by weights that are all zero, or negative, or not finite")
 
 
 def proportions(values: Sequence[Any]) -> list[Any]:
     """Each value's share of the total; equal shares if all are zero."""
     total = sum(values[1:], values[0])
+    total = checked(total, _has_negative(values, total), "it took proportions of values below zero")
     return [where(total > 0, value / total, 1 / len(values)) for value in values]
+
+
+def _has_negative(values: Sequence[Any], total: Any) -> Any:
+    return reduce(minimum, values) < -_ROUNDING * total
 
 
 def with_floor(probabilities: Sequence[Any], least: Any) -> list[Any]:
@@ -70,6 +108,6 @@ def with_floor(probabilities: Sequence[Any], least: Any) -> list[Any]:
     return [maximum(p * scale, least) for p in probabilities]
 
 
-def spread(first: Any, actions: int) -> list[Any]:
-    """Probabilities that give action 0 `first` and split the rest evenly."""
-    return [first, *[(1 - first) / (actions - 1)] * (actions - 1)]
+def spread(first: Any, actions: int, action: int | None = 0) -> list[Any]:
+    """Probabilities that give one action `first`, and split the rest evenly."""
+    return [first if other == action else (1 - first) / (actions - 1) for other in range(actions)]

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ NAMED_STRATEGIES = {
     "generous_tit_for_tat": (1.0, 1 / 3, 1.0, 1 / 3),
     "random": (0.5, 0.5, 0.5, 0.5),
 }
+_FOR_ANY_GAME = ("random", "tit_for_tat")  # these need no cooperative action
 
 NameOrHeritable = Annotated[
     Any,
@@ -41,8 +43,8 @@ class FixedStrategy(Agent):
     )
     first_move: NameOrHeritable = heritable(
         None,
-        "An action's name, or the chance of opening with action 0. By default the first move is chosen from "
-        "the match's initial state.",
+        "An action's name, or the chance of opening with cooperation. By default the first move is chosen "
+        "from the match's initial state, but `alternator` cooperates.",
         low=0,
         high=1,
     )
@@ -57,28 +59,25 @@ class FixedStrategy(Agent):
         certain = np.eye(actions)
         if strategy in arena.action_names:
             rows = certain[arena.action_names.index(strategy)]
-        elif actions == 2:
-            cooperates = np.resize(NAMED_STRATEGIES.get(strategy) or strategy, 4)
-            rows = np.stack([cooperates, 1 - cooperates], axis=1)
-        elif isinstance(strategy, float):
-            rows = np.array(spread(strategy, actions))
+        elif strategy in _FOR_ANY_GAME:
+            rows = certain.mean(axis=0) if strategy == "random" else certain
+        elif isinstance(strategy, float) or strategy == "cooperator":
+            rows = np.array(spread(1.0 if strategy == "cooperator" else strategy, actions, arena.cooperates))
         else:
-            rows = {"cooperator": certain[0], "random": certain.mean(axis=0), "tit_for_tat": certain}[
-                strategy
-            ]
+            rows = np.array(_by_state(NAMED_STRATEGIES.get(strategy) or strategy, arena.cooperates))
         return np.resize(rows, (self.states(arena), actions))
 
     def opening(self, arena: Arena) -> np.ndarray | None:
-        """The chance of each action in the first round, if `first_move` sets it and is not a gene."""
-        if isinstance(self.first_move, str):
-            return np.eye(arena.actions)[arena.action_names.index(self.first_move)]
-        return None if self.first_move is None else np.array(spread(self.first_move, arena.actions))
+        """The chance of each action in the first round, if the strategy has an opening that is not a gene."""
+        first = self._first_move
+        if isinstance(first, str):
+            return np.eye(arena.actions)[arena.action_names.index(first)]
+        return None if first is None else np.array(spread(first, arena.actions, arena.cooperates))
 
-    def constant_action(self, arena: Arena) -> int | None:
-        if isinstance(self.strategy, Gene) or self.first_move is not None:
-            return None
-        certain = np.flatnonzero((self.probabilities(arena) == 1).all(axis=0))
-        return int(certain[0]) if certain.size else None
+    @property
+    def _first_move(self) -> Any:
+        # After the imagined round of cooperation, the alternator would open with defection.
+        return 1.0 if self.first_move is None and self.strategy == "alternator" else self.first_move
 
     def parameters(self, arena: Arena) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -86,14 +85,15 @@ class FixedStrategy(Agent):
             values |= dict.fromkeys(("after_cc", "after_cd", "after_dc", "after_dd"), self.strategy)
         else:
             values["strategy"] = self.probabilities(arena)
-        if self.first_move is not None:
-            by_gene = isinstance(self.first_move, Gene)
-            values |= {"first_move": self.first_move} if by_gene else {"first_moves": self.opening(arena)}
+        if isinstance(self.first_move, Gene):
+            values["first_move"] = self.first_move
+        elif self._first_move is not None:
+            values["first_moves"] = self.opening(arena)
         return values
 
     def check(self, arena: Arena) -> None:
-        general = ("cooperator", "random", "tit_for_tat")
-        names = (*(NAMED_STRATEGIES if arena.actions == 2 else general), *arena.action_names)
+        names = (*(NAMED_STRATEGIES if arena.actions == 2 else ("cooperator", *_FOR_ANY_GAME)),)
+        names += arena.action_names
         if isinstance(self.strategy, str) and self.strategy not in names:
             raise ValueError(f"strategy {self.strategy!r} is not one of {', '.join(names)}")
         if isinstance(self.strategy, tuple | Gene) and arena.actions != 2:
@@ -104,6 +104,10 @@ class FixedStrategy(Agent):
             raise ValueError("strategy needs four chances of cooperating: after CC, CD, DC and DD")
         if isinstance(self.first_move, str | tuple) and self.first_move not in arena.action_names:
             raise ValueError(f"first_move must be a probability or one of {', '.join(arena.action_names)}")
+        if self.strategy not in (*_FOR_ANY_GAME, *arena.action_names):
+            arena.check_cooperates("strategy")
+        if not isinstance(self._first_move, str | None):
+            arena.check_cooperates("first_move")
 
     def table_parameters(self) -> set[str]:
         return {"strategy", "first_moves"}
@@ -112,23 +116,31 @@ class FixedStrategy(Agent):
         tables = {
             "probabilities": Table(self._expressed if isinstance(self.strategy, Gene) else "strategy", "life")
         }
-        if self.first_move is not None:
-            tables["opening"] = Table(1.0, lasts="match", single=True)
+        if self._first_move is not None:
+            tables["opening"] = Table(1.0, lasts="match", single=True, precise=False)
         return tables
 
     def _expressed(self, me: Any) -> list[list[Any]]:
-        return [[p, 1 - p] for p in (me.after_cc, me.after_cd, me.after_dc, me.after_dd)] * (me.states // 4)
+        chances = me.after_cc, me.after_cd, me.after_dc, me.after_dd
+        return _by_state(chances, me.cooperates) * (me.states // 4)
 
     def choose(self, me: Any, state: Any, chance: Any) -> Any:
         action = _play(me.probabilities[state], chance, _is_pure(self.strategy))
-        if self.first_move is None:
+        if self._first_move is None:
             return action
-        first = spread(me.first_move, me.actions) if isinstance(self.first_move, Gene) else me.first_moves[0]
-        return where(me.opening > 0, _play(first, chance, _is_pure(self.first_move)), action)
+        by_gene = isinstance(self.first_move, Gene)
+        first = spread(me.first_move, me.actions, me.cooperates) if by_gene else me.first_moves[0]
+        return where(me.opening > 0, _play(first, chance, _is_pure(self._first_move)), action)
 
     def learn(self, me: Any, step: Step) -> None:
-        if self.first_move is not None:
+        if self._first_move is not None:
             me.opening = 0
+
+
+def _by_state(chances: Sequence[Any], cooperates: Any) -> list[list[Any]]:
+    """Each state's chances of both actions, from the chances of cooperating after CC, CD, DC and DD."""
+    in_order = chances if cooperates == 0 else reversed(chances)
+    return [spread(chance, 2, cooperates) for chance in in_order]
 
 
 def _is_pure(strategy: Any) -> bool:

@@ -5,10 +5,14 @@ from typing import Any
 from coopsim.agents.base import Arena
 from coopsim.genes import span
 
+LEAST_PULL = 1e-4
+"""The share of its error by which a step must move a value, for single precision to come within 0.06%."""
 
-def needs_double_precision(learning_rate: Any) -> bool:
-    """Whether steps are so small that single precision would round much of each away."""
-    return 0 < span(learning_rate)[1] < 1e-4
+
+def needs_double_precision(learning_rate: Any, discount: Any = 0.0) -> bool:
+    """Whether single precision would stall short of the true values. A gene counts by its middle."""
+    rate, future = (sum(span(parameter)) / 2 for parameter in (learning_rate, discount))
+    return rate > 0 and rate * (1 - future) < LEAST_PULL
 
 
 def check_payoffs_are_weights(kind: str, arena: Arena) -> None:

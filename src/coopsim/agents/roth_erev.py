@@ -2,7 +2,7 @@ from typing import Any
 
 from coopsim.agents.base import Agent, Arena, Step, Table
 from coopsim.agents.choice import proportions, sample
-from coopsim.agents.limits import check_payoffs_are_weights
+from coopsim.agents.limits import LEAST_PULL, check_payoffs_are_weights
 from coopsim.genes import Heritable, heritable, span
 
 
@@ -23,7 +23,7 @@ class RothErev(Agent):
 
     def tables(self) -> dict[str, Table]:
         # With little forgetting the sums grow until single precision would drop each payoff.
-        return {"values": Table("initial_values", precise=span(self.forgetting)[0] < 1e-4)}
+        return {"values": Table("initial_values", precise=span(self.forgetting)[0] < LEAST_PULL)}
 
     def choose(self, me: Any, state: Any, chance: Any) -> Any:
         return sample(proportions(me.values[state]), chance)

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from coopsim.agents.base import Agent, Arena, Step, Table
-from coopsim.agents.choice import epsilon_greedy, greedy, proportions, sample, softmax_weights
+from coopsim.agents.choice import epsilon_greedy, greedy, greedy_shares, proportions, sample, softmax_weights
 from coopsim.agents.limits import needs_double_precision
 from coopsim.genes import Gene, Heritable, heritable
 from coopsim.lanes import where
@@ -47,9 +47,10 @@ class TemporalDifference(Agent):
         return given
 
     def tables(self) -> dict[str, Table]:
-        tables = {"values": Table("initial_values", precise=needs_double_precision(self.learning_rate))}
+        precise = needs_double_precision(self.learning_rate, self.discount)
+        tables = {"values": Table("initial_values", precise=precise)}
         if self.trace_decay != 0:
-            tables["traces"] = Table(lasts="match")
+            tables["traces"] = Table(lasts="match", precise=False)
         if self.epsilon_decay != 1:
             tables["exploration"] = Table("epsilon", lasts="life", single=True, precise=True)
         return tables
@@ -64,7 +65,7 @@ class TemporalDifference(Agent):
     def choose(self, me: Any, state: Any, chance: Any) -> Any:
         if self.temperature is not None:
             return sample(softmax_weights(me.values[state], me.temperature), chance)
-        if self.epsilon == 0:
+        if self.epsilon == 0 and self.ties == "first":
             return greedy(me.values[state])
         return epsilon_greedy(me.values[state], self._epsilon(me), chance)
 
@@ -72,8 +73,8 @@ class TemporalDifference(Agent):
         """How likely `choose` is to give each action."""
         if self.temperature is not None:
             return proportions(softmax_weights(me.values[state], me.temperature))
-        best, each = greedy(me.values[state]), self._epsilon(me) / me.actions
-        return [where(best == action, 1 - self._epsilon(me) + each, each) for action in range(me.actions)]
+        epsilon = self._epsilon(me)
+        return [share * (1 - epsilon) + epsilon / me.actions for share in greedy_shares(me.values[state])]
 
     def learn(self, me: Any, step: Step) -> None:
         if self.learning_rate != 0:

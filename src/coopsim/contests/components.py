@@ -9,7 +9,6 @@ from pydantic import InstanceOf
 
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
-from coopsim.experiment.checks import check_together
 from coopsim.native.jit import compiled, helper
 from coopsim.populations import Network, NetworkPopulation
 
@@ -56,9 +55,8 @@ def within_largest_component(cell: Experiment, replicate: int) -> Experiment:
         labels=[labels[node] for node in np.flatnonzero(is_kept).tolist()],
     )
     population = Component(network=part, self_play=whole.self_play, mixing=whole.mixing)
-    cell = cell.as_cell(vars(cell) | {"population": population})
     try:
-        check_together(cell)
+        cell = cell.as_cell(vars(cell) | {"population": population})
         if min(cell.type_counts()) == 0:
             raise ExperimentError("the mutants leave no node for a resident")
     except ExperimentError as error:

@@ -10,8 +10,8 @@ from coopsim.contests.odds import ROLES, Invasion
 from coopsim.errors import ExperimentError
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment import Cell, Experiment
-from coopsim.experiment.checks import check_together
 from coopsim.experiment.model import MOST_GENERATIONS
+from coopsim.experiment.payoffs import shared_default
 from coopsim.experiment.tables import with_usual_values
 from coopsim.games import Game, Match
 from coopsim.genes import Gene
@@ -85,6 +85,10 @@ def invasion(
     def prepared() -> list[Cell]:
         notices: dict[str, None] = {}
         cells = [_contest(cell, entrants, limit, notices) for cell in base.cells()]
+        if base.format > 1:
+            shared_default(cells)
+        for payoffs in dict.fromkeys(cell.experiment.match.payoffs for cell in cells):
+            display.notice(f"match.payoffs: {payoffs}")
         for notice in notices:
             display.notice(notice)
         return cells
@@ -175,7 +179,6 @@ def _two_types(
         "snapshots": (),
     }
     cell = cell.as_cell(vars(cell) | changes)
-    check_together(cell)
     residents, mutants = cell.type_counts()
     if residents == 0:
         raise mistake("mutant", f"it starts with all {mutants:,} agents, which leaves no resident")

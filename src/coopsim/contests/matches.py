@@ -128,7 +128,7 @@ def _played(cell: Experiment, replicate: int) -> dict[str, "Side"]:
 
 def _state_names(agent: Agent, arena: Arena) -> list[str]:
     """Own move first and the latest round last, as in "CD"; "any" for an agent that remembers nothing."""
-    moves, between = ("CD", "") if arena.actions == 2 else ([str(n) for n in range(arena.actions)], ",")
+    moves, between = (arena.letters, "") if arena.letters else ([str(n) for n in range(arena.actions)], ",")
     outcomes = [between.join(pair) for pair in product(moves, repeat=2)]
     pasts = [" ".join(past) or "any" for past in product(outcomes, repeat=agent.remembered_rounds(arena))]
     return pasts if arena.roles == 1 else [f"{seat} {past}" for seat in _SEATS for past in pasts]

@@ -13,11 +13,12 @@ from coopsim.evolution import BestNeighbor, UpdateRule, World
 from coopsim.experiment import Experiment
 from coopsim.games import Game, Match, MatrixGame, PrisonersDilemma, PublicGoods
 from coopsim.genes import Gene
+from coopsim.measures import action_measures
 from coopsim.populations import SmallWorld
 
 GAMES = (
     PrisonersDilemma(),
-    MatrixGame(payoffs=((1, 0, 2), (2, 1, 0), (0, 2, 1))),
+    MatrixGame(payoffs=((1, 0, 2), (2, 1, 0), (0, 2, 1)), cooperates="0"),
     MatrixGame(payoffs=((3, 0), (0, 2)), column_payoffs=((2, 0), (0, 3))),
     PublicGoods(),
 )
@@ -73,7 +74,7 @@ def _check_genes(agent: Agent, cell: Experiment) -> None:
         raise ContractError(f"{promise}: {error}") from None
     # Other genes would be drawn from other random numbers.
     if not any(isinstance(value, Gene) for value in agent.parameters(cell.arena).values()):
-        require_same(promise, play(cell)[0], outcome, ("payoff", "cooperation"))
+        require_same(promise, play(cell)[0], outcome, ("payoff", *action_measures(list(outcome))))
 
 
 def _given(agent: Agent) -> dict[str, Any]:

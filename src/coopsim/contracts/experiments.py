@@ -57,7 +57,7 @@ def check_file(cell: Experiment) -> None:
 
 def _check_values(cell: Experiment, outcome: Outcome) -> None:
     promise, arena = "its values are possible", cell.arena
-    ranges = {"payoff": (-np.inf, np.inf), "cooperation": (0.0, 1.0), "action_change_rate": (0.0, 1.0)}
+    ranges = {"payoff": (-np.inf, np.inf)} | {f"action.{name}": (0.0, 1.0) for name in arena.action_names}
     if cell.match.stop_probability is None:  # or a long match pays more than its expected length allows
         ranges["payoff"] = arena.lowest_payoff, arena.highest_payoff
     for name, (low, high) in ranges.items():

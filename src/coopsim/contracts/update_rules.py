@@ -14,7 +14,7 @@ from coopsim.populations import ErdosRenyi, Pool, SmallWorld
 
 _SIZE = 20
 _STRATEGIES = ("cooperator", "defector", "tit_for_tat")
-# Without noise, fixed strategies are paid from a table; with it, their matches are played.
+# Without noise, fixed strategies on a network are paid from a table; with it, their matches are played.
 _MATCHES = (Match(rounds=4), Match(rounds=4, noise=0.1))
 _RING = SmallWorld(size=_SIZE, degree=2, rewiring=0)
 

@@ -6,8 +6,6 @@ import numpy as np
 
 from coopsim.engine.breeds import row_words
 from coopsim.engine.census import census
-from coopsim.engine.inspection import is_users, place
-from coopsim.engine.kernels.subject import FAULTS
 from coopsim.engine.linking import kernels_for, stages_for
 from coopsim.engine.networks import Networks
 from coopsim.engine.numbers import write_cell
@@ -21,6 +19,8 @@ from coopsim.engine.workspace import Workspace
 from coopsim.errors import BatchError
 from coopsim.native.jit import stage
 from coopsim.populations import Network
+from coopsim.tracing.inspection import is_users, place
+from coopsim.tracing.traced_agent import FAULTS
 
 
 class Batch:
@@ -54,7 +54,7 @@ class Batch:
         space.set(until_fixation=until_fixation)
         self._advance = stage(advance)
         if plan.is_tabled:
-            tabulate(space, templates, cell_of_run, kernels["birth_kernels"])
+            tabulate(space, cells, templates, cell_of_run, kernels)
         run_stage(stage(found), space.address, 0, len(runs))
 
     @property
@@ -132,7 +132,7 @@ class Batch:
             "generation": space.shared["generation"],
             "settled_after": space.runs["settled_after"],
             "rows": space.rows[: len(space.rows) // 2],
-            "latest": space.latest.view(np.float64),
+            "latest": space.latest,
             **(self._networks.changing if self._networks else {}),
         }
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from coopsim.engine.kernels.layout import Layout
 from coopsim.engine.plan import Plan, scalar_genes
 from coopsim.engine.stages.structures import GeneSlot
 from coopsim.experiment import Experiment
 from coopsim.genes import Gene
+from coopsim.tracing.layout import Layout
 
 CACHE_LINE_WORDS = 16
 

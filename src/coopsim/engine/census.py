@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from coopsim.engine.kernels.layout import Field
 from coopsim.engine.plan import scalar_genes
-from coopsim.engine.stages.structures import NOT_MEMORY_ONE, STRATEGIES
+from coopsim.engine.stages.structures import EARNED, MATCHES, PLAYS, STRATEGIES
 from coopsim.engine.workspace import Workspace
 from coopsim.experiment import Experiment
 from coopsim.lanes.values import DOUBLE
 from coopsim.measures import STRATEGY_CODES
+from coopsim.tracing.layout import Field
+from coopsim.tracing.strategies import has_strategy
 
 _CODES = np.array([*STRATEGY_CODES, None], object)
 
@@ -27,14 +28,15 @@ def read_field(space: Workspace, index: int, members: np.ndarray, field: Field) 
 
 def census(space: Workspace, index: int, cell: Experiment) -> dict[str, np.ndarray]:
     plan, types, latest = space.plan, space.types[index], space.latest[index]
-    nodes = np.arange(plan.size)
+    nodes, arena = np.arange(plan.size), cell.arena
     with np.errstate(invalid="ignore"):
         columns = {
             "node": nodes,
             "type": np.array(list(cell.agents), object)[types],
-            "payoff": latest["earned"] / (latest["matches"] * cell.match.expected_rounds),
-            "cooperation": latest["cooperations"] / latest["moves"],
+            "payoff": latest[:, EARNED] / (latest[:, MATCHES] * cell.match.expected_rounds),
         }
+        if arena.cooperates is not None:
+            columns["cooperation"] = latest[:, PLAYS + arena.cooperates] / latest[:, PLAYS:].sum(axis=1)
     layouts = [program.layout for program in plan.programs]
     is_precise = any(layout.fields["_innate"].type == DOUBLE for layout in layouts)
     shape = plan.size, max(layout.cells for layout in layouts)
@@ -50,8 +52,11 @@ def census(space: Workspace, index: int, cell: Experiment) -> dict[str, np.ndarr
         for origin, field in (("innate", "_innate"), ("learned", layout.preferences)):
             tables[origin][members, : layout.cells] = read_field(space, index, members, layout.fields[field])
     columns |= tables
-    if any(program.is_memory_one for program in plan.programs):
+    labelled = np.array(
+        [has_strategy(*kind, arena) for kind in zip(cell.agents.values(), plan.programs, strict=True)]
+    )
+    if labelled.any():
         codes = read_field(space, index, nodes, Field(STRATEGIES, "int", 0)).view(np.int32)[:, 0]
         for origin, code in (("innate", codes >> 4), ("learned", codes & 15)):
-            columns[f"{origin}_strategy"] = _CODES[np.where(codes == NOT_MEMORY_ONE, -1, code)]
+            columns[f"{origin}_strategy"] = _CODES[np.where(labelled[types], code, -1)]
     return columns

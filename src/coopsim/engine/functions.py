@@ -13,7 +13,6 @@ import numpy as np
 from numba import int64, njit
 from numba.extending import register_jitable
 
-from coopsim.engine.inspection import RuleMistake, is_users, names_in, outer_names, plain
 from coopsim.engine.stages import groups, turns
 from coopsim.engine.stages.structures import Run
 from coopsim.engine.vetting import SIGNATURES, explain, vet
@@ -21,6 +20,7 @@ from coopsim.errors import ExperimentError
 from coopsim.native.jit import INTERNAL, digest, inline, stage, with_globals
 from coopsim.native.structs import Facts, Flag, Int, Real, Struct
 from coopsim.spec import Kinded
+from coopsim.tracing.inspection import RuleMistake, is_users, names_in, outer_names, plain
 
 _FIELD_TYPES = {bool: Flag, int: Int, float: Real}
 
@@ -138,7 +138,10 @@ def _struct(fields: tuple[tuple[str, type], ...]) -> type[Struct]:
 
 
 def _essence(thing: Any, seen: set[Any], names: frozenset[str] = frozenset()) -> Iterator[str]:
-    """All that numba would freeze into the compiled code: the bytecode, and the globals that it names."""
+    """All that numba would freeze into the compiled code: the bytecode, and the globals that it names.
+
+    `vet` refuses a function that reads any value whose content this could miss.
+    """
     thing = plain(thing)
     parts: Any = ()
     if isinstance(thing, CodeType):
@@ -146,7 +149,9 @@ def _essence(thing: Any, seen: set[Any], names: frozenset[str] = frozenset()) ->
         parts = thing.co_consts
     elif isinstance(thing, FunctionType) and thing not in seen:
         seen.add(thing)
-        parts = (thing.__code__, thing.__defaults__, *outer_names(thing).values())
+        code = thing.__code__
+        constants = tuple(None if constant is thing.__doc__ else constant for constant in code.co_consts)
+        parts = (code.replace(co_consts=constants), thing.__defaults__, *outer_names(thing).values())
         names = names_in(thing.__code__)
     elif isinstance(thing, ModuleType):
         yield thing.__name__

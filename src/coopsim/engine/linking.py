@@ -12,7 +12,6 @@ from coopsim.engine.kernels.groups import group_kernels
 from coopsim.engine.kernels.lives import birth_kernel, review_kernel
 from coopsim.engine.kernels.pairs import PairKernel
 from coopsim.engine.kernels.player import Conditions
-from coopsim.engine.kernels.program import Program
 from coopsim.engine.plan import Plan
 from coopsim.engine.stages import (
     births,
@@ -29,6 +28,7 @@ from coopsim.engine.stages.structures import Run
 from coopsim.lanes.compiler import compile_kernel, vector_lanes
 from coopsim.lanes.kernel import Kernel
 from coopsim.native.jit import stage, with_globals
+from coopsim.tracing.program import Program
 
 WIDE = 16  # lanes: one vector with AVX-512, and otherwise two or more at a time
 BEYOND_THE_CACHE = 2**22  # bytes
@@ -67,7 +67,7 @@ def kernels_for(plan: Plan, asked_lanes: int | None, one_game: bool, row_bytes: 
         "birth_kernels": [_life(birth_kernel, program, lanes) for program in programs],
         "review_kernels": [_life(review_kernel, program, lanes) for program in programs],
     }
-    if not plan.is_grouped:
+    if not plan.is_grouped and (plan.is_certain or not plan.is_tabled):
         kernels["pair_kernels"] = [
             _pair(a, b, conditions, asked_lanes or _match_lanes(plan, a, b)) if a.key <= b.key else 0
             for a in programs

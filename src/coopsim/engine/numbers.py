@@ -6,11 +6,13 @@ import numpy as np
 
 from coopsim.engine.breeds import fill_template, gene_slots, genome_length, measured_genes
 from coopsim.engine.kernels.luck import noise_threshold
+from coopsim.engine.payoff_tables import constant_action
 from coopsim.engine.stages.structures import HIGHEST_PAYOFF, LOWEST_PAYOFF, NOISE, PAYOFFS, Breed
 from coopsim.engine.workspace import Workspace
 from coopsim.experiment import Experiment
 from coopsim.games import PairGame
 from coopsim.populations import NetworkPopulation
+from coopsim.tracing.strategies import has_greedy_action, has_strategy
 
 
 def write_cell(space: Workspace, cell: Experiment, runs: np.ndarray, templates: np.ndarray) -> None:
@@ -94,8 +96,10 @@ def _breeds(space: Workspace, cell: Experiment, templates: np.ndarray) -> int:
             "genes": space.keep(slots),
             "gene_count": len(slots),
             "genome_length": genome_length(slots),
-            "states": layout.states,
-            "action": (agent.constant_action(arena) or 0) if space.plan.is_grouped else 0,
+            "states": layout.states if not program.learns or has_greedy_action(agent, program, arena) else 0,
+            "has_strategy": has_strategy(agent, program, arena),
+            "is_uniform": not (program.learns or len(slots)),
+            "action": (constant_action(agent, program, cell) or 0) if space.plan.has_constant_actions else 0,
             "measured": space.keep(measured),
             "measured_count": len(measured),
         }

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from coopsim.engine.functions import Formula, formula_of
 from coopsim.engine.kernels.player import Conditions
-from coopsim.engine.kernels.program import Program, program_of
-from coopsim.errors import ExperimentError
+from coopsim.engine.payoff_tables import can_skip_playing, expected_table, is_left_to_no_chance
+from coopsim.engine.stages.structures import PLAYS
 from coopsim.experiment import Experiment
 from coopsim.games import GroupGame
 from coopsim.genes import Gene
 from coopsim.measures import STRATEGY_MEASURES
+from coopsim.mistakes import mistake
 from coopsim.native.structs import Facts
 from coopsim.populations import NetworkPopulation, Pool
+from coopsim.tracing.program import Program, program_of
+from coopsim.tracing.strategies import has_strategy
 
 NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "largest_component")
 
@@ -42,6 +45,9 @@ class Plan:
     group_size: int
     is_pool: bool
     is_asynchronous: bool
+    is_expected: bool
+    is_certain: bool
+    """Whether the types of its players settle all that happens in a match."""
     is_tabled: bool
     is_weighted: bool
     self_play: bool
@@ -52,10 +58,24 @@ class Plan:
         return self.group_payoff is not None
 
     @property
+    def actions(self) -> int:
+        return self.programs[0].layout.actions
+
+    @property
+    def tally_size(self) -> int:
+        return PLAYS + self.actions
+
+    @property
+    def has_constant_actions(self) -> bool:
+        return self.is_tabled and self.is_grouped and not self.is_pool
+
+    @property
     def facts(self) -> Facts:
-        """Flags to compile into an agent's turn. With a payoff table, testing them is much of its time."""
-        names = ("is_pool", "is_asynchronous", "is_grouped", "is_weighted") if self.is_tabled else ()
-        return tuple((name, getattr(self, name)) for name in ("is_tabled", *names))
+        """What is compiled into an agent's turn. With a payoff table, reading these would be slow."""
+        names = ["is_tabled", "is_expected"]
+        if self.is_tabled:
+            names += ["is_pool", "is_asynchronous", "is_grouped", "is_weighted", "actions", "tally_size"]
+        return tuple((name, getattr(self, name)) for name in names)
 
     @property
     def replays(self) -> bool:
@@ -74,19 +94,24 @@ def plan_of(cell: Experiment) -> Plan:
 @lru_cache(maxsize=1)  # whoever plans a sweep asks several things of each cell in turn
 def _plan(cell: Experiment) -> Plan:
     game, match, population, evolution = cell.game, cell.match, cell.population, cell.evolution
-    programs = _programs(cell)
+    arena = cell.arena
+    programs = tuple(program_of(name, agent, arena) for name, agent in cell.agents.items())
     network = population if isinstance(population, NetworkPopulation) else None
     is_grouped, is_weighted = isinstance(game, GroupGame), network is not None and network.is_weighted
     rounds = 0 if match.stop_probability else int(match.expected_rounds)
     conditions = Conditions(
         noisy=match.noise > 0,
-        random_start=match.initial_state == "random" and any(program.memory for program in programs),
+        imagined_action=match.imagined_action(arena.cooperates) if any(p.memory for p in programs) else 0,
         draws_seats=game.draws_seats,
         random_length=rounds == 0,
         one_round=rounds == 1,
         tracks_edges=is_weighted or cell.relinking is not None,
         keeps_pairs=network is None and population.node_count == 2 and rounds > 0 and not is_grouped,
     )
+    is_expected, is_certain = match.payoffs == "expected", is_left_to_no_chance(cell, programs)
+    skips_playing = is_certain and can_skip_playing(cell, programs)
+    if is_expected and not (skips_playing if is_grouped else is_certain):
+        expected_table(cell, programs)  # so that a cell with no exact mean is refused before any run
     return Plan(
         programs=programs,
         conditions=conditions,
@@ -102,7 +127,9 @@ def _plan(cell: Experiment) -> Plan:
         group_size=game.group_size if isinstance(game, GroupGame) and network is None else 2,
         is_pool=network is None,
         is_asynchronous=evolution is not None and evolution.is_asynchronous,
-        is_tabled=_has_payoff_table(cell, programs, conditions),
+        is_expected=is_expected,
+        is_certain=is_certain,
+        is_tabled=is_expected or skips_playing,
         is_weighted=is_weighted,
         self_play=network is not None and network.self_play,
         relinks=cell.relinking is not None,
@@ -122,36 +149,16 @@ def scalar_genes(cell: Experiment, name: str) -> list[str]:
     return [key for key in genes if key not in agent.table_parameters()]
 
 
-def _programs(cell: Experiment) -> tuple[Program, ...]:
-    programs, arena = [], cell.arena
-    for name, agent in cell.agents.items():
-        try:
-            programs.append(program_of(agent, arena))
-        except ExperimentError as error:
-            raise ExperimentError(f"agents.{name}: {error}") from None
-    return tuple(programs)
-
-
 def _measures(cell: Experiment, programs: tuple[Program, ...]) -> tuple[str, ...]:
-    names = ["payoff", "cooperation", "action_change_rate"]
+    arena = cell.arena
+    if "action" in cell.agents:
+        raise mistake("agents.action", "the results have columns action.NAME for the moves; rename the type")
+    names = ["payoff", *([] if arena.cooperates is None else ["cooperation"]), "action_change_rate"]
     names += [f"{name}.{measure}" for name in cell.agents for measure in ("share", "payoff")]
     names += [f"{name}.{gene}" for name in cell.agents for gene in scalar_genes(cell, name)]
-    if any(program.is_memory_one for program in programs):
+    names += [f"action.{name}" for name in arena.action_names]
+    if any(has_strategy(*kind, arena) for kind in zip(cell.agents.values(), programs, strict=True)):
         names += STRATEGY_MEASURES
+    if clashes := sorted({f"{name}_{end}" for name in names for end in ("low", "high")} & set(names)):
+        raise mistake("game", f"the summary would have two columns {clashes[0]}; rename the action or gene")
     return (*names, *(NETWORK_MEASURES if cell.relinking else ()))
-
-
-def _has_payoff_table(cell: Experiment, programs: tuple[Program, ...], conditions: Conditions) -> bool:
-    """Whether an agent's type, and who is around, settle all that it earns."""
-    arena, agents, population = cell.arena, cell.agents.values(), cell.population
-    if conditions.noisy or conditions.random_start or conditions.draws_seats or conditions.random_length:
-        return False
-    if not all(program.is_predictable for program in programs):
-        return False
-    if any(isinstance(value, Gene) for agent in agents for value in agent.parameters(arena).values()):
-        return False
-    is_grouped = isinstance(cell.game, GroupGame)
-    if isinstance(population, NetworkPopulation):
-        is_constant = not is_grouped or all(agent.constant_action(arena) is not None for agent in agents)
-        return population.mixing == 0 and is_constant
-    return cell.evolution is not None and cell.evolution.is_asynchronous and not is_grouped

@@ -9,16 +9,16 @@ import numpy as np
 
 from coopsim.agents import Agent, Step
 from coopsim.engine.batch import Batch
-from coopsim.engine.kernels.layout import Layout
 from coopsim.engine.kernels.pairs import PairKernel
 from coopsim.engine.kernels.player import Conditions, Player
-from coopsim.engine.kernels.program import Program
 from coopsim.engine.plan import Plan, Run
-from coopsim.engine.stages.structures import Shared
+from coopsim.engine.stages.structures import PLAYS, Shared
 from coopsim.lanes.compiler import compile_kernel
 from coopsim.lanes.expressions import at
 from coopsim.lanes.kernel import Memory
 from coopsim.lanes.values import DOUBLE, Value
+from coopsim.tracing.layout import Layout
+from coopsim.tracing.program import Program
 
 _STEP_COLUMNS = 3  # role, state and action
 
@@ -44,7 +44,7 @@ def match_length(run: Run) -> int:
         return int(run.experiment.match.expected_rounds)
     batch = Batch([run])
     batch.advance(1)
-    return int(batch.workspace.latest["moves"][0, 0])
+    return int(batch.workspace.latest[0, 0, PLAYS:].sum())
 
 
 def transcribe(run: Run, rounds: int) -> dict[str, Side]:
@@ -82,14 +82,14 @@ class _Watched:
     """A rule, with a function that hears of each step that it learns from."""
 
     def __init__(self, rule: Agent, hear: Callable[[Step], None]) -> None:
-        self._rule, self._hear = rule, hear
+        self.rule, self._hear = rule, hear
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._rule, name)
+        return getattr(self.rule, name)
 
     def learn(self, me: Any, step: Step) -> None:
         self._hear(step)
-        self._rule.learn(me, step)
+        self.rule.learn(me, step)
 
 
 class _LoggingKernel(PairKernel):

@@ -3,23 +3,30 @@
 import dis
 import inspect
 import re
+from enum import Enum
 from itertools import pairwise
+from numbers import Number
 from pathlib import Path
-from types import CodeType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from coopsim.engine.inspection import (
+import numpy as np
+from numba.types import Type
+
+from coopsim.evolution import World
+from coopsim.mistakes import suggestion
+from coopsim.tracing.inspection import (
     RuleMistake,
     draws_at_random,
+    is_users,
     named_by,
     names_in,
     outer_names,
     place,
+    plain,
     uses,
     with_helpers,
 )
-from coopsim.evolution import World
-from coopsim.mistakes import suggestion
 
 SIGNATURES = {"turn": "rule, world, agent", "payoff": "game, action, cooperators, size"}
 _WORLD = [name for name in (*World.__annotations__, *vars(World)) if not name.startswith("_")]
@@ -58,9 +65,31 @@ def _check_keeps_to_itself(function: Any) -> None:
             raise RuleMistake(problem, code, use.line)
         if use.role == "global" and use.path[0] not in outer | function.__builtins__:
             raise RuleMistake(f"{use.path[0]} is not defined", code, use.line)
+        if use.role == "global" and not _is_transparent(named_by(use, outer)):
+            problem = (
+                f"it uses {'.'.join(use.path)}, whose content cannot be compiled in or watched for changes; "
+                "use a field, a number, a tuple, an array or a plain function"
+            )
+            raise RuleMistake(problem, code, use.line)
         if use.role in ("attribute", "rebind"):
             problem = f"it assigns {use.path[0]}, but it can keep nothing from one call to the next"
             raise RuleMistake(problem, code, use.line)
+
+
+def _is_transparent(thing: Any) -> bool:
+    """Whether all that numba takes from a value can be read from it, so that a change is sure to be seen."""
+    thing = plain(thing)
+    if isinstance(thing, tuple):
+        return all(_is_transparent(item) and not isinstance(item, ModuleType) for item in thing)
+    if isinstance(thing, type):
+        is_compiled_class = hasattr(thing, "class_type")
+        return not is_compiled_class and (not is_users(thing.__module__) or issubclass(thing, Enum | tuple))
+    is_data = isinstance(thing, Number | str | bytes | Enum | np.generic | np.ndarray | np.dtype | None)
+    return (
+        is_data
+        or isinstance(thing, ModuleType | FunctionType | BuiltinFunctionType | np.ufunc | Type)
+        or (type(thing).__module__ == "numpy")
+    )
 
 
 def _returns_something(code: CodeType) -> bool:

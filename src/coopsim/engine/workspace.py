@@ -19,7 +19,6 @@ from coopsim.engine.stages.structures import (
     Outcome,
     Seat,
     Shared,
-    Tally,
 )
 from coopsim.experiment import Experiment
 from coopsim.populations import NetworkPopulation
@@ -53,8 +52,8 @@ class Workspace:
             edges=max(map(edge_count, cells)),
         )
         self._make_measures()
-        flags = "is_pool is_grouped is_asynchronous is_tabled is_weighted self_play"
-        numbers = "size pairings group_size rounds generations record_every"
+        flags = "is_pool is_grouped is_asynchronous is_tabled is_expected is_weighted self_play"
+        numbers = "size actions tally_size pairings group_size rounds generations record_every"
         self.set(**{name: getattr(plan, name) for name in f"{flags} {numbers}".split()})
         self.set(
             tracks_edges=plan.conditions.tracks_edges,
@@ -92,7 +91,7 @@ class Workspace:
         return array
 
     def _by_run(self, name: str, array: np.ndarray) -> np.ndarray:
-        view = array[: len(self.runs) * self.plan.size].reshape(len(self.runs), -1)
+        view = array[: len(self.runs) * self.plan.size].reshape(len(self.runs), -1, *array.shape[1:])
         self.runs[name] = self.addresses(view)
         return view
 
@@ -103,23 +102,27 @@ class Workspace:
         )
         self.all_types, self.all_tallies = (
             np.zeros(2 * self.spare, np.int32),
-            _aligned((2 * self.spare,), Tally.dtype),
+            _aligned((2 * self.spare, plan.tally_size), np.float64),
         )
         self.homes = np.zeros(self.spare, np.int32)
         if not plan.is_tabled:
             self.homes[:] = np.arange(self.spare, dtype=np.int32) // size
-        self.settings = np.zeros(
-            (len(self.runs), PAYOFFS + 6 * plan.programs[0].layout.actions ** 2), np.int32
-        )
+        self.settings = np.zeros((len(self.runs), PAYOFFS + 6 * plan.actions**2), np.int32)
         self.set(rows=self.rows, reals=self.rows, row_words=self.row_words, homes=self.homes)
-        self.set(types=self.all_types, tallies=self.all_tallies)
+        self.set(types=self.all_types, tallies=self.all_tallies, tally_words=2 * plan.tally_size)
         self.set(settings=self.settings, settings_words=self.settings.shape[1])
         self.types = self._by_run("types", self.all_types)
         self._by_run("tallies", self.all_tallies)
-        self.latest = self._by_run("latest", Tally.array(self.spare) if plan.replays else self.all_tallies)
-        self.earners = self._by_run(
-            "earners", np.zeros(self.spare, np.int32) if plan.replays else self.all_types
+        self.latest = self._by_run(
+            "latest", np.zeros((self.spare, plan.tally_size)) if plan.replays else self.all_tallies
         )
+        keeps_earners = plan.is_asynchronous and not plan.is_expected
+        self.earners = self._by_run(
+            "earners", np.zeros(self.spare, np.int32) if keeps_earners else self.all_types
+        )
+        if plan.is_tabled and plan.is_asynchronous:
+            self.per_run("outdated", size, np.int32)[:] = 1
+        self.per_run("type_tallies", len(plan.programs) * plan.tally_size, np.float64)
         self.fitnesses = self.per_run("fitnesses", size, np.float64)
         self.counts = self.per_run("counts", len(plan.programs), np.int64)
 
@@ -147,6 +150,7 @@ class Workspace:
         leaves = self.runs["lottery_leaves"] = 1 << (size - 1).bit_length()
         # Runs take their turns one after another, and start each with no lottery and no champions.
         self.runs["lottery"] = self.keep(np.zeros(2 * leaves))
+        self.runs["newly_outdated"] = self.keep(np.zeros(size + 1, np.int32))
         self.runs["ranks"] = self.keep(np.zeros(size, np.int64))
         self.runs["champions"] = self.keep(np.zeros(size, np.int32))
         for name in ("stream", "birth_stream", "meeting_stream"):
@@ -172,6 +176,12 @@ class Workspace:
         )
         strategies = names.index("innate.CCCC") if "innate.CCCC" in names else 0
         self.set(measures=np.zeros(len(names)), measure_count=len(names), strategy_column=strategies)
+        cooperates = self.plan.programs[0].layout.cooperates
+        self.set(
+            cooperates=-1 if cooperates is None else cooperates,
+            change_column=names.index("action_change_rate"),
+            action_column=next(column for column, name in enumerate(names) if name.startswith("action.")),
+        )
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:

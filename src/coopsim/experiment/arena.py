@@ -5,9 +5,10 @@ from functools import lru_cache
 import numpy as np
 
 from coopsim.agents import Arena
-from coopsim.games import Game, GroupGame
-from coopsim.mistakes import mistake
+from coopsim.games import Game, GroupGame, PairGame
+from coopsim.mistakes import mistake, suggestion
 from coopsim.populations import NetworkPopulation, Population, RandomRegular, SmallWorld
+from coopsim.tracing.inspection import is_users, place, plain
 
 MOST_EDGES_COUNTED = 5_000_000
 
@@ -24,10 +25,38 @@ def arena_of(game: Game, population: Population, relinks: bool) -> Arena:
 
 @lru_cache(maxsize=1024)
 def _arena(game: Game, largest_group: int) -> Arena:
+    check_actions(game)
     lowest, highest = game.payoff_range(largest_group)
     if not np.isfinite([lowest, highest]).all():
-        raise mistake("game", f"{type(game).__name__} gives a payoff that is not a finite number")
-    return Arena(game.action_names, game.roles, float(lowest), float(highest))
+        line = _line_of(game, "payoff" if isinstance(game, GroupGame) else "matrix")
+        raise mistake("game", f"{type(game).__name__} gives a payoff that is not a finite number{line}")
+    return Arena(tuple(game.action_names), game.roles, float(lowest), float(highest), game.cooperative_action)
+
+
+def check_actions(game: Game) -> None:
+    names, line = game.action_names, _line_of(game, "action_names")
+    if len(set(names)) != len(names):
+        raise mistake("game", f"its actions need different names, not {', '.join(names)}{line}")
+    if isinstance(game, GroupGame) and len(names) != 2:
+        raise mistake(
+            "game", f"a group game has two actions, and {type(game).__name__} has {len(names)}{line}"
+        )
+    if isinstance(game, PairGame) and (shape := game.seat_payoffs().shape[1:]) != (len(names),) * 2:
+        problem = (
+            f"its matrix needs a row and a column for each of {len(names)} actions, not the shape {shape}"
+        )
+        raise mistake("game", problem + _line_of(game, "matrix"))
+    if game.cooperates not in (None, *names):
+        known = suggestion(game.cooperates, names, "actions")
+        raise mistake("game.cooperates", f"no action is named {game.cooperates!r}; {known}")
+    if isinstance(game, GroupGame) and game.cooperative_action != 0:
+        problem = f"a group game's payoff counts those who play the first action, {names[0]}, as cooperators"
+        raise mistake("game", f"{problem}; list the cooperative action first{line}")
+
+
+def _line_of(game: Game, member: str) -> str:
+    function = plain(getattr(type(game), member))
+    return place(function.__code__) if is_users(getattr(function, "__module__", "coopsim")) else ""
 
 
 @lru_cache(maxsize=256)

@@ -15,17 +15,20 @@ from coopsim.experiment import placement
 from coopsim.experiment.arena import arena_of
 from coopsim.experiment.axes import read_cases, read_sweep
 from coopsim.experiment.cells import Cell, expand
+from coopsim.experiment.checks import check_together
 from coopsim.experiment.files import read_toml, with_paths_from
 from coopsim.experiment.frozen import FrozenMap
+from coopsim.experiment.migration import format_1_payoffs, format_1_tables
 from coopsim.experiment.overrides import overridden
-from coopsim.experiment.tables import read_agents, read_table
+from coopsim.experiment.payoffs import check_expected_payoffs, default_payoffs, shared_default
+from coopsim.experiment.tables import given_keys, read_agents, read_table
 from coopsim.experiment.writing import plain_data, toml_text
 from coopsim.games import Game, Match, PrisonersDilemma
 from coopsim.mistakes import mistake
 from coopsim.populations import Pool, Population
 from coopsim.spec import Spec
 
-FORMAT = 1
+FORMAT = 2
 MOST_REPLICATES = 10**7
 MOST_GENERATIONS = 10**9
 
@@ -84,7 +87,11 @@ class Experiment(Spec):
         def __init__(self, /, *unnamed: Any, **values: Any) -> None:
             _check_format(values)
             super().__init__(*unnamed, **values)
-            self.cells()
+            cells = self.cells()
+            payoffs = shared_default(cells) if self.format > 1 else None
+            vars(self)["match"] = _with_defaults(
+                self.match, payoffs=payoffs
+            )  # so that it is printed and stored
 
     @field_validator("snapshots")
     @classmethod
@@ -131,10 +138,21 @@ class Experiment(Spec):
         return list(object.__getattribute__(self, "_cells"))
 
     def as_cell(self, values: Mapping[str, Any]) -> Self:
-        """An experiment of these values, each checked alone, and with burn_in filled in."""
+        """A checked experiment of these values, with the defaults that depend on other keys filled in."""
         cell = object.__new__(type(self))
         Spec.__init__(cell, **values)
         vars(cell)["burn_in"] = cell.first_summary_generation
+        if cell.format == 1:
+            vars(cell).update(format_1_tables(cell))
+        check_together(cell)
+        match = vars(cell)["match"] = _with_defaults(cell.match)
+        vars(cell)["match"] = _with_defaults(
+            match,
+            initial_state="random" if match.imagined_action(cell.arena.cooperates) is None else "cooperation",
+            payoffs=match.payoffs or (format_1_payoffs if cell.format == 1 else default_payoffs)(cell),
+        )
+        if cell.match.payoffs == "expected":
+            check_expected_payoffs(cell)
         return cell
 
     @property
@@ -157,6 +175,12 @@ class Experiment(Spec):
         from coopsim.viz.report.notebook import experiment_html
 
         return experiment_html(self)
+
+
+def _with_defaults(match: Match, **defaults: Any) -> Match:
+    """These do not count as given, so that they are worked out again if other tables change."""
+    given = given_keys(match)
+    return Match.model_construct(set(given), **defaults | given)
 
 
 def draw_seed() -> int:

@@ -53,7 +53,12 @@ def panels_for(experiment: Experiment, measures: list[str]) -> list[Panel]:
     # Without memory, a strategy's name would hide the chances that such agents learn.
     remembers = any(agent.remembered_rounds(experiment.arena) for agent in experiment.agents.values())
     strategies = {f"learned.{code}": category for code, category in STRATEGIES.items()}
-    moves = {"cooperation": Category("share of moves", INK)}
+    cooperates = "cooperation" in measures
+    moves = {"cooperation": Category("share of moves", INK)} if cooperates else {}
+    actions = {
+        f"action.{name}": category
+        for name, category in named_categories(experiment.arena.action_names).items()
+    }
     if varies:
         moves["action_change_rate"] = Category(measure_label("action_change_rate"), PALETTE[3])
     payoffs = {"payoff": Category("everyone", INK)} | {f"{name}.payoff": c for name, c in types.items()}
@@ -62,7 +67,7 @@ def panels_for(experiment: Experiment, measures: list[str]) -> list[Panel]:
         for gene, category in named_categories(gene_names(measures)).items()
     }
     panels = [
-        Panel("Cooperation", moves, is_share=True),
+        Panel("Cooperation", moves, is_share=True) if cooperates else Panel("Moves", actions, True, True),
         Panel("Payoff per round", payoffs),
         Panel("Types", {f"{name}.share": c for name, c in types.items()}, is_share=True, is_stacked=True),
         Panel(

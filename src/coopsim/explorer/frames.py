@@ -61,7 +61,8 @@ class Camera:
         simulation, scene = self._simulation, self.scene
         if column not in scene.columns:
             has_strategies = any("learned.CCCC" in panel.curves for panel in scene.panels)
-            usual = "learned_strategy" if has_strategies else "cooperation"
+            plain = "cooperation" if "cooperation" in scene.columns else "payoff"
+            usual = "learned_strategy" if has_strategies else plain
             column = "type" if "type" in scene.columns else usual
         assert column is not None
         values, measures = simulation.values(column), simulation.measures

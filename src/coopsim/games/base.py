@@ -1,5 +1,6 @@
 """What the engine and the theory ask of a game."""
 
+import math
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,16 +9,30 @@ from pydantic import Field
 from coopsim.spec import Kinded
 
 MOST_ACTIONS = 64
+_MOST_COUNTS_TRIED = 1000
 
 Payoff = Annotated[float, Field(ge=-1e15, le=1e15)]
 
 
 class Game(Kinded):
-    """Action 0 is the cooperative one."""
+    """The actions, and what they pay."""
+
+    cooperates: str | None = Field(
+        None,
+        description="The action that counts as cooperation; by default the one called cooperate, if any.",
+    )
 
     @property
     def action_names(self) -> tuple[str, ...]:
         return ("cooperate", "defect")
+
+    @property
+    def cooperative_action(self) -> int | None:
+        """Its number, or None if no action counts as cooperation."""
+        names = self.action_names
+        if self.cooperates is not None:
+            return names.index(self.cooperates)
+        return next((number for number, name in enumerate(names) if name.lower() == "cooperate"), None)
 
     @property
     def roles(self) -> int:
@@ -56,22 +71,40 @@ class PairGame(Game):
 
 
 class GroupGame(Game):
-    """A game of two actions for a node with its neighbours, or for random groups in a pool."""
+    """A game of two actions for a node with its neighbours, or for random groups in a pool.
+
+    The first action is the cooperative one, whose players `payoff` counts.
+    """
 
     group_size: int = Field(
         5, ge=2, description="Agents in a group, in a pool; a network makes its own groups."
     )
+
+    @property
+    def cooperative_action(self) -> int | None:
+        return super().cooperative_action or 0
 
     @staticmethod
     def payoff(game: Any, action: int, cooperators: int, size: int) -> float:
         """What a member earns in a round. It is compiled by numba; `game` holds the numeric fields."""
         raise NotImplementedError
 
+    def payoff_table(self, size: int) -> np.ndarray:
+        """By action, and by how many of a group's other members cooperate."""
+        payoff = type(self).payoff
+        return np.array(
+            [[payoff(self, move, others + 1 - move, size) for others in range(size)] for move in (0, 1)],
+            float,
+        )
+
     def payoff_range(self, largest_group: int) -> tuple[float, float]:
-        extremes = [
-            type(self).payoff(self, action, others + (action == 0), size)
-            for size in (2, largest_group)
-            for others in (0, size - 1)
-            for action in (0, 1)
-        ]
-        return float(np.min(extremes)), float(np.max(extremes))
+        def paid(size: int, others: int) -> list[float]:
+            return [type(self).payoff(self, action, others + (action == 0), size) for action in (0, 1)]
+
+        step = math.ceil(largest_group / _MOST_COUNTS_TRIED)
+        with np.errstate(all="ignore"):
+            unanimous = [paid(size, others) for size in (2, largest_group) for others in (0, size - 1)]
+            mixed = np.ravel([paid(largest_group, others) for others in range(1, largest_group - 1, step)])
+        # A mixed group may never form. If one does, a payoff that is not finite stops the run.
+        payoffs = np.append(unanimous, mixed[np.isfinite(mixed)])
+        return float(payoffs.min()), float(payoffs.max())

@@ -44,6 +44,11 @@ class Centipede(PairGame):
         )
 
     @property
+    def cooperative_action(self) -> int | None:
+        """By default, the most patient plan."""
+        return super().cooperative_action or 0
+
+    @property
     def draws_seats(self) -> bool:
         return True
 

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from coopsim.mistakes import mistake
 from coopsim.spec import Spec
 
 USUAL_ROUNDS = 100
@@ -22,8 +23,15 @@ class Match(Spec):
         None, ge=1e-7, le=1, description="The chance that a match ends after each round, instead of rounds."
     )
     noise: float = Field(0.0, ge=0, le=1, description="The chance that a move is replaced by another.")
-    initial_state: Literal["cooperation", "random"] = Field(
-        "cooperation", description="The imagined rounds that players remember as a match begins."
+    initial_state: Literal["cooperation", "random"] | None = Field(
+        None,
+        description="The imagined rounds that players remember as a match begins: cooperation, or if no "
+        "action is cooperative, random.",
+    )
+    payoffs: Literal["sampled", "expected"] | None = Field(
+        None,
+        description="Whether matches are played, or pay their exact means. They are sampled, except in a "
+        "pool under an asynchronous rule, where `matches` is not given and no type learns or has genes.",
     )
 
     @model_validator(mode="after")
@@ -35,3 +43,17 @@ class Match(Spec):
     @property
     def expected_rounds(self) -> float:
         return 1 / self.stop_probability if self.stop_probability else self.rounds or USUAL_ROUNDS
+
+    @property
+    def longest(self) -> int | None:
+        """The most rounds that a match can have; None if it stops at random."""
+        return None if self.stop_probability else int(self.expected_rounds)
+
+    def imagined_action(self, cooperates: int | None) -> int | None:
+        """What everyone played in the imagined rounds, given the cooperative action; None if random."""
+        if self.initial_state == "cooperation" and cooperates is None:
+            raise mistake(
+                "match.initial_state",
+                'no action of this game is cooperative; name one in game.cooperates, or use "random"',
+            )
+        return None if self.initial_state == "random" else cooperates

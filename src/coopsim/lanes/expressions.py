@@ -28,7 +28,16 @@ def bound(value: Value) -> float:
         return max(bound(value.args[1]), bound(value.args[2]))
     if value.op == "cast" and value.args[0].type == BOOL:
         return 2
+    if value.op == "join":
+        return (bound(value.args[0]) - 1) * value.detail + bound(value.args[1])
+    if value.op == "given":
+        return float(value.detail[1])
     return value.detail if value.op == "mod" else float("inf")
+
+
+def given(name: str, kind: str, below: float = float("inf")) -> Value:
+    """An input of a rule, by name. A whole number may be known to lie from 0 up to `below`."""
+    return node("given", kind, detail=(name, below))
 
 
 def walk(roots: Iterable[Value], skip: Callable[[Value], bool] = lambda value: False) -> Iterator[Value]:
@@ -55,7 +64,7 @@ def at(table: Value, index: Any) -> Value:
     done: dict[str, Value] = {}
     for value in walk([table], skip=lambda value: not value.sweeps):
         args = [done.get(arg.key, arg) for arg in value.args]
-        done[value.key] = cast(index, type_of(index)) if value.op == "cell" else _rebuild(value, args)
+        done[value.key] = cast(index, type_of(index)) if value.op == "cell" else rebuild(value, args)
     return done.get(table.key, table)
 
 
@@ -64,7 +73,7 @@ def replaced(root: Value, swaps: dict[str, Value]) -> Value:
     done = dict(swaps)
     for value in walk([root], skip=lambda value: value.key in swaps):
         if any(arg.key in done for arg in value.args):
-            done[value.key] = _rebuild(value, [done.get(arg.key, arg) for arg in value.args])
+            done[value.key] = rebuild(value, [done.get(arg.key, arg) for arg in value.args])
     return done.get(root.key, root)
 
 
@@ -76,7 +85,8 @@ def only_at(index: Value, position: int, bits: Value) -> Value:
     return where(index == position, bits, 0)
 
 
-def _rebuild(old: Value, args: list[Value]) -> Value:
+def rebuild(old: Value, args: list[Value]) -> Value:
+    """The same operation on other arguments."""
     if old.op == "select":
         return where(*args)
     if old.op == "pick":

@@ -9,7 +9,11 @@ from functools import reduce
 from operator import and_
 from typing import Any
 
-from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, cast, node, type_of, where
+from coopsim.lanes import values
+from coopsim.lanes.expressions import bound
+from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, cast, checked, node, type_of, where
+
+_SMALLEST_SINGLE, _LARGEST_SINGLE = 2.0**-126, 2.0**127
 
 
 def _real(x: Any) -> Value:
@@ -28,19 +32,35 @@ def every(conditions: Iterable[Any]) -> Value:
     return reduce(and_, (cast(condition, BOOL) for condition in conditions))
 
 
+def pick(items: Any, index: Any) -> Any:
+    """`items[index]`, for a list and an index that differs from agent to agent."""
+    chosen, index = values.pick(items, index), cast(index, type_of(index))
+    if index.op == "constant" or bound(index) <= len(items):
+        return chosen
+    is_outside = (index < 0) | (index >= len(items))
+    return checked(chosen, is_outside, f"it picked an item outside 0 to {len(items) - 1}")
+
+
 def sqrt(x: Any) -> Value:
     return node("sqrt", _real(x).type, _real(x))
 
 
 def floor(x: Any) -> Value:
     """The largest whole number not above x, for x within a billion of zero."""
-    x = minimum(maximum(_real(x), -1e9), 1e9)
-    return cast(node("floor", x.type, x), INT)
+    within = minimum(maximum(_real(x), -1e9), 1e9)
+    whole = cast(node("floor", within.type, within), INT)
+    return checked(whole, abs(_real(x)) > 1e9, "it took the floor of a number beyond a billion")
 
 
 def exp(x: Any) -> Value:
-    """In single precision, within a relative 1e-5 for x in [-60, 80], and level beyond."""
-    return exp2(minimum(maximum(cast(x, FLOAT), -60.0), 80.0) * math.log2(math.e))
+    """With the range of double precision: 0 below -700, and infinite above 700. Five digits are right."""
+    x = cast(x, FLOAT)
+    doublings = minimum(maximum(x, -700.0), 700.0) * math.log2(math.e)
+    eighths = node("floor", FLOAT, doublings * 0.125)
+    large = cast(exp2(eighths), DOUBLE)  # a whole power of two, so that squaring it is exact
+    for _ in range(3):
+        large = large * large
+    return where(x > 700, math.inf, where(x < -700, 0.0, large * exp2(doublings - 8 * eighths)))
 
 
 def exp2(x: Any) -> Value:
@@ -58,7 +78,8 @@ def exp2(x: Any) -> Value:
 
 def log(x: Any) -> Value:
     """In single precision; minus infinity at zero, and not a number below."""
-    x = cast(x, FLOAT)
+    is_beyond = (x > _LARGEST_SINGLE) | ((x > 0) & (x < _SMALLEST_SINGLE))
+    x = checked(cast(x, FLOAT), is_beyond, "it took the log of a number above 1e38 or below 1e-38")
     shifted = node("bits", INT, x) + (0x3F800000 - 0x3F3504F3)  # puts the mantissa around 1
     mantissa = node("bits", FLOAT, (shifted & 0x7FFFFF) + 0x3F3504F3)
     ratio, series = (mantissa - 1) / (mantissa + 1), 0.0
@@ -70,4 +91,5 @@ def log(x: Any) -> Value:
 
 
 def tanh(x: Any) -> Value:
-    return 1 - 2 / (exp(2 * x) + 1)
+    within = minimum(maximum(cast(2 * x, FLOAT), -60.0), 60.0)  # beyond, it rounds to -1 or 1
+    return 1 - 2 / (exp2(within * math.log2(math.e)) + 1)

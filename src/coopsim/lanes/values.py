@@ -5,18 +5,31 @@ expressions have one `key`, so that shared work is done once and a change can be
 """
 
 import hashlib
+import math
 import operator
 from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 BOOL, INT, FLOAT, DOUBLE = TYPES = ("bool", "int", "float", "double")
+NOT_A_NUMBER = "it used a value that is not a number, such as 0 / 0, inf - inf or the log of a negative"
 
 decide: ContextVar[Callable[["Value"], bool]] = ContextVar("decide")
 """Answers an `if` on a symbol, while the branches of a rule are being explored."""
+users_line: ContextVar[Callable[[], str]] = ContextVar("users_line", default=lambda: "")
+"""Gives the line of a user's rule that is being traced, or "" within a built-in rule."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is wrong with a checked value. Its line is no part of the value's key."""
+
+    text: str
+    line: str = field(repr=False)
 
 
 def _binary(name: str, flip: bool = False) -> Any:
@@ -29,7 +42,14 @@ def _binary(name: str, flip: bool = False) -> Any:
 
 
 def _comparison(name: str, flip: bool = False) -> Any:
-    return lambda a, b: compare(name, b, a) if flip else compare(name, a, b)
+    def apply(a: "Value", b: Any) -> "Value":
+        result = compare(name, b, a) if flip else compare(name, a, b)
+        for side in (a, b):
+            if getattr(side, "may_be_nan", False):
+                result = checked(result, ~compare("==", side, side), NOT_A_NUMBER)
+        return result
+
+    return apply
 
 
 class Value:
@@ -40,7 +60,8 @@ class Value:
     args: tuple["Value", ...]
     detail: Any
     key: str  # identifies the whole expression, in any process
-    sweeps: frozenset[int]  # the sizes of the tables of whose every cell it speaks
+    sweeps: frozenset[int]  # if the value stands for every cell of a table, that table's size
+    may_be_nan: bool
 
     __array_ufunc__ = None
 
@@ -121,7 +142,25 @@ def node(op: str, kind: str, *args: Value, detail: Any = None) -> Value:
     made.sweeps = frozenset().union(*(arg.sweeps for arg in args))
     if op == "cell":
         made.sweeps = frozenset([detail])
+    made.may_be_nan = kind in (FLOAT, DOUBLE) and (
+        op == "sqrt"
+        or (op == "div" and not (args[1].op == "constant" and args[1].detail))
+        or (op == "constant" and not math.isfinite(detail))
+        or any(arg.may_be_nan for arg in args)
+    )
     return made
+
+
+def checked(value: Any, is_wrong: Any, problem: str) -> Any:
+    """The value, marked so that the run stops if a user's rule makes use of it where it is wrong.
+
+    Built-in rules are not checked, since their parameters are. Nor is arithmetic on a whole table.
+    """
+    is_wrong = cast(is_wrong, BOOL)
+    if is_wrong.sweeps or _is(is_wrong, 0) or not (line := users_line.get()()):
+        return value
+    value = cast(value, type_of(value))
+    return node("check", value.type, value, is_wrong, detail=Problem(problem, line))
 
 
 def constant(number: Any, kind: str) -> Value:
@@ -239,7 +278,7 @@ def join(high: Any, low: Any, radix: int) -> Value:
 
 
 def pick(items: Any, index: Any) -> Any:
-    """`items[index]` for a list and an index that differs from agent to agent."""
+    """`items[index]`, for an index that is known to be in range."""
     index = cast(index, type_of(index))
     if index.type not in (BOOL, INT):
         raise TypeError("an index must be a whole number")

@@ -39,7 +39,7 @@ Reals = Annotated[Any, "*f8"]
 Stream = Annotated[Any, "*u8"]
 
 
-Facts = tuple[tuple[str, bool], ...]
+Facts = tuple[tuple[str, int], ...]
 
 
 class Pointer(types.Type):
@@ -85,7 +85,7 @@ class Struct:
     @classmethod
     @cache
     def knowing(cls, facts: Facts) -> Any:
-        """Like `at`, but these flags, here or in a structure pointed to, are compiled in as constants."""
+        """Like `at`, but these fields, here or in a structure pointed to, are compiled in as constants."""
         pointer = cls.pointer.knowing(facts)
 
         @intrinsic
@@ -143,7 +143,7 @@ def _field(context: Any, builder: Any, pointer: Pointer, value: Any, name: str) 
 @lower_getattr_generic(Pointer)
 def _get(context: Any, builder: Any, pointer: Pointer, value: Any, name: str) -> Any:
     if name in pointer.facts:
-        return context.get_constant(types.boolean, pointer.facts[name])
+        return context.get_constant(pointer.fields[name][1], pointer.facts[name])
     _, kind, changes = pointer.fields[name]
     loaded = builder.load(_field(context, builder, pointer, value, name))
     if not changes:

@@ -11,7 +11,7 @@ from coopsim.errors import ExperimentError
 from coopsim.results.journal import scan_journal
 from coopsim.results.records import TABLES, RunId, Source, StoredCell
 
-FORMAT = 1
+FORMAT = 2
 
 PLAN = "cells.json"
 PROVENANCE = "provenance.json"

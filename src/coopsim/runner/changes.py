@@ -14,16 +14,23 @@ _MOST_SHOWN = 8
 
 def check_same_model(folder: Path, old: dict[str, Any], new: dict[str, Any]) -> None:
     """Compare two provenances."""
-    differences = [
-        f"the source of your rule {kind!r} has changed"
-        for kind, source in new["rules"].items()
-        if old["rules"].get(kind, source) != source
-    ]
-    if parts := [part for part, source in new["code"].items() if old["code"].get(part) != source]:
-        differences.append(
-            f"the model's code has changed since coopsim {old['packages']['coopsim']} made them "
-            f"(in {', '.join(parts)})"
+    if (version := old.get("model_version", 1)) != new["model_version"]:
+        difference = (
+            f"coopsim {old['packages']['coopsim']} made them under version {version} of the model, and this "
+            f"is version {new['model_version']}, in which a seed may give other results"
         )
+        raise _refusal(folder, [difference], "`cs.load` and `coopsim report` still open them. ")
+    changed = {
+        kind
+        for kind, uses in new["rules"].items()
+        for settings, fingerprint in uses.items()
+        if old["rules"].get(kind, {}).get(settings, fingerprint) != fingerprint
+    }
+    for one, other in ((old, new), (new, old)):  # a user's rule may take a built-in one's kind
+        changed |= one["rules"].keys() & set(other["built_in_rules"]) - set(one["built_in_rules"])
+    differences = [
+        f"your rule {kind!r} has changed, or a value that it reads has" for kind in sorted(changed)
+    ]
     if differences:
         raise _refusal(folder, differences, "")
 

@@ -1,5 +1,6 @@
 """All that there is to see of one agent."""
 
+import math
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -19,6 +20,7 @@ class Portrait:
     type: str
     payoff: float
     cooperation: float
+    """NaN if no action is cooperative."""
     degree: int | None
     """None in a pool."""
     genes: dict[str, float]
@@ -50,7 +52,7 @@ def portrait(experiment: Experiment, agents: Block, number: int, label: Any) -> 
         label,
         own["type"],
         float(own["payoff"]),
-        float(own["cooperation"]),
+        float(own.get("cooperation", math.nan)),
         int(own["degree"]) if "degree" in own else None,
         {name.removeprefix(prefix): float(value) for name, value in own.items() if name.startswith(prefix)},
         table("innate"),
@@ -62,7 +64,7 @@ def portrait(experiment: Experiment, agents: Block, number: int, label: Any) -> 
 
 def _state_names(arena: Arena, memory: int) -> list[str]:
     """The role, and then each remembered round, oldest first, with the agent's own move first."""
-    moves, between = (("C", "D"), "") if arena.actions == 2 else (arena.action_names, "/")
+    moves, between = (arena.letters, "") if arena.letters else (arena.action_names, "/")
     rounds = [between.join(pair) for pair in product(moves, repeat=2)]
     roles = [["row", "column"]] if arena.roles == 2 else []
     return [" ".join(parts) or "any" for parts in product(*roles, *[rounds] * memory)]

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from coopsim.errors import ExperimentError
-from coopsim.theory.inputs import read_number, switch_matrix
+from coopsim.markov import switch_matrix
+from coopsim.theory.inputs import read_number
 from coopsim.theory.memory_one import pair_game, read_strategy
 
 HIGHEST_DISCOUNT = 0.9999
@@ -30,13 +31,13 @@ class DiscountRange:
 
 def best_response(game: Any, opponent: Any, discount: float, *, noise: float = 0.0) -> BestResponse:
     """By policy iteration over the states of memory one. Ties go to the lowest action."""
-    actions, payoffs = pair_game(game)
-    count = len(actions)
+    arena, payoffs = pair_game(game)
+    count = arena.actions
     if count > MOST_ACTIONS or getattr(game, "draws_seats", False):
         raise ExperimentError(f"game: a best response needs equal seats and at most {MOST_ACTIONS} actions")
     discount = read_number("discount", discount, high=HIGHEST_DISCOUNT)
     blur = switch_matrix(count, read_number("noise", noise))
-    replies = (read_strategy("opponent", opponent, actions).replies @ blur).swapaxes(0, 1).reshape(-1, count)
+    replies = (read_strategy("opponent", opponent, arena).replies @ blur).swapaxes(0, 1).reshape(-1, count)
     rewards = replies @ payoffs.T
     tie = 1e-13 * np.abs(payoffs).max() / (1 - discount)
     states = np.arange(count**2)
@@ -49,8 +50,10 @@ def best_response(game: Any, opponent: Any, discount: float, *, noise: float = 0
         values = rewards + discount * replies @ worth.reshape(count, count).T
         chosen = values @ blur
         policy = (chosen >= chosen.max(axis=1, keepdims=True) - tie).argmax(axis=1)
-    name = "".join("CD"[a] for a in policy) if count == 2 else " ".join(actions[a] for a in policy)
-    return BestResponse(name, values)
+    if count > 2 or arena.cooperates is None:
+        return BestResponse(" ".join(arena.action_names[action] for action in policy), values)
+    from_cc = policy if arena.cooperates == 0 else 1 - policy[::-1]
+    return BestResponse("".join("CD"[action] for action in from_cc), values)
 
 
 def best_response_by_discount(game: Any, opponent: Any, *, noise: float = 0.0) -> list[DiscountRange]:

@@ -15,7 +15,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
 from coopsim.errors import ExperimentError, RunError
-from coopsim.theory.inputs import read_count, read_number, read_shares, role_payoffs, switch_matrix
+from coopsim.markov import switch_matrix
+from coopsim.theory.inputs import cooperative_action, read_count, read_number, read_shares, role_payoffs
+from coopsim.theory.memory_one import cooperation_in
 from coopsim.theory.quadratic import best_mixture
 
 
@@ -27,7 +29,7 @@ class Behavior:
     probabilities: np.ndarray
     """The chance of choosing each action; with two roles, a row for each."""
     cooperation: float
-    """The share of moves, after noise, that are action 0."""
+    """The share of moves, after noise, that are cooperative; NaN if no action is."""
     payoff: float
     """The population's mean payoff for a round."""
 
@@ -55,6 +57,7 @@ class Recursion:
 
     def __init__(self, game: Any, min_probability: float, noise: float) -> None:
         self.actions, payoffs = role_payoffs(game)
+        self.cooperates = cooperative_action(game)
         if payoffs.min() < 0:
             raise ExperimentError(
                 f"episodic learners play in proportion to payoffs, but this game can pay {payoffs.min():g}; "
@@ -105,7 +108,8 @@ class Recursion:
     def describe(self, point: np.ndarray) -> tuple[tuple[str, ...], np.ndarray, float, float]:
         played = point @ self.noise
         payoff = np.einsum("ri,rij,rj->", played, self.payoffs, point[::-1]) / self.roles
-        return self.actions, point.squeeze(), float(played[:, 0].mean()), float(payoff)
+        cooperation = cooperation_in(played.mean(axis=0), self.cooperates)
+        return self.actions, point.squeeze(), float(cooperation), float(payoff)
 
 
 def _perron_vectors(matrix: np.ndarray) -> Iterator[np.ndarray]:
@@ -176,4 +180,5 @@ def social_optimum(game: Any) -> Behavior:
         joint = payoffs[0] + payoffs[1].T
         point = np.eye(len(actions))[list(np.unravel_index(joint.argmax(), joint.shape))]
     payoff = np.einsum("ri,rij,rj->", point, payoffs, point[::-1]) / len(payoffs)
-    return Behavior(actions, point.squeeze(), float(point[:, 0].mean()), float(payoff))
+    cooperation = cooperation_in(point.mean(axis=0), cooperative_action(game))
+    return Behavior(actions, point.squeeze(), float(cooperation), float(payoff))

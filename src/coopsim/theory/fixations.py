@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coopsim.compositions import compositions
 from coopsim.errors import ExperimentError
 from coopsim.games import Match
+from coopsim.markov import log, log_sum
 from coopsim.theory import small_graph
 from coopsim.theory.graphs import read_graph
 from coopsim.theory.inputs import find_type
-from coopsim.theory.markov import log, log_sum
-from coopsim.theory.simplex import compositions
 from coopsim.theory.type_payoffs import Agents, PairTypes, Types, rival_types
 from coopsim.theory.well_mixed import WellMixed, is_well_mixed, read_rule
 

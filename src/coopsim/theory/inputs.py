@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from coopsim.errors import ExperimentError
-from coopsim.games import GroupGame, PairGame
+from coopsim.experiment.arena import check_actions
+from coopsim.games import Game, GroupGame, PairGame
 
 
 def read_table(table: Any) -> tuple[tuple[str, ...], np.ndarray]:
@@ -48,6 +49,15 @@ def role_payoffs(game: Any) -> tuple[tuple[str, ...], np.ndarray]:
     return game.action_names, seats if game.roles == 2 else seats.mean(axis=0, keepdims=True)
 
 
+def cooperative_action(game: Any) -> int | None:
+    """As in an experiment. In a bare table it is the row called cooperate, or the first of two unnamed."""
+    if isinstance(game, Game):
+        check_actions(game)
+        return game.cooperative_action
+    names = [name.lower() for name in read_table(game)[0]]
+    return 0 if names == ["0", "1"] else names.index("cooperate") if "cooperate" in names else None
+
+
 def read_number(name: str, value: Any, low: float = 0.0, high: float = 1.0) -> float:
     if not (isinstance(value, Real) and low <= float(value) <= high):
         raise ExperimentError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
@@ -81,8 +91,3 @@ def read_shares(argument: str, shares: Any, names: Sequence[str]) -> np.ndarray:
     if len(values) != len(names) or abs(values.sum() - 1) > 1e-6:
         raise ExperimentError(f"{argument} needs shares that sum to 1, one for each of {', '.join(names)}")
     return values / values.sum()
-
-
-def switch_matrix(options: int, chance: float) -> np.ndarray:
-    """Noise and mutation alike: with this chance, an option turns into one of the others."""
-    return np.where(np.eye(options, dtype=bool), 1 - chance, chance / (options - 1))

@@ -7,10 +7,11 @@ import numpy as np
 
 from coopsim.agents import Agent, Arena, FixedStrategy
 from coopsim.errors import ExperimentError
+from coopsim.expectation.automata import Automaton, fixed_automaton
+from coopsim.expectation.pairs import outcome_shares
 from coopsim.games import Game, Match
 from coopsim.genes import Gene
-from coopsim.theory import markov
-from coopsim.theory.inputs import role_payoffs, switch_matrix
+from coopsim.theory.inputs import cooperative_action, role_payoffs
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class MatchPayoffs:
     payoffs: tuple[float, float]
     """For each round; in a match that stops at random, the expected total over the expected length."""
     cooperation: tuple[float, float]
+    """NaN if no action is cooperative."""
     outcomes: np.ndarray
     """The share of rounds by the first player's move and the second's, after noise."""
 
@@ -29,6 +31,7 @@ class Strategy:
     replies: np.ndarray
     """The chance of choosing each action, by own last move and the other's."""
     opening: np.ndarray | None
+    automaton: Automaton
 
 
 def is_fixed(agent: Agent) -> bool:
@@ -36,9 +39,8 @@ def is_fixed(agent: Agent) -> bool:
     return type(agent) is FixedStrategy and not any(isinstance(value, Gene) for _, value in agent)
 
 
-def read_strategy(argument: str, agent: Any, actions: tuple[str, ...]) -> Strategy:
+def read_strategy(argument: str, agent: Any, arena: Arena) -> Strategy:
     """From a `FixedStrategy`, or from what it takes as `strategy`."""
-    arena = Arena(actions, roles=1, lowest_payoff=0, highest_payoff=0)
     try:
         agent = agent if isinstance(agent, Agent) else FixedStrategy(strategy=agent)
         if not is_fixed(agent):
@@ -49,31 +51,8 @@ def read_strategy(argument: str, agent: Any, actions: tuple[str, ...]) -> Strate
         agent.check(arena)
     except ValueError as error:
         raise ExperimentError(f"{argument}: {error}") from None
-    return Strategy(np.resize(agent.probabilities(arena), (len(actions),) * 3), agent.opening(arena))
-
-
-def outcome_shares(first: Strategy, second: Strategy, match: Match, endless: bool) -> np.ndarray:
-    count = len(first.replies)
-    noise = switch_matrix(count, match.noise)
-
-    def next_round(own: np.ndarray, other: np.ndarray) -> np.ndarray:
-        return np.einsum("abx,bay->abxy", own @ noise, other @ noise).reshape(count**2, count**2)
-
-    moves = next_round(first.replies, second.replies)
-    openings = next_round(
-        *(
-            player.replies if player.opening is None else np.broadcast_to(player.opening, (count,) * 3)
-            for player in (first, second)
-        )
-    )
-    start = openings[0] if match.initial_state == "cooperation" else openings.mean(axis=0)
-    if endless:
-        shares = markov.long_run(moves, start)
-    elif stop := match.stop_probability:
-        shares = stop * start @ markov.expected_visits((1 - stop) * moves, np.full(len(start), stop))
-    else:
-        shares = markov.mean_over_steps(moves, start, int(match.expected_rounds))
-    return shares.reshape(count, count)
+    replies = np.resize(agent.probabilities(arena), (arena.actions,) * 3)
+    return Strategy(replies, agent.opening(arena), fixed_automaton(agent, arena))
 
 
 def read_match(match: Match | None, endless: bool = False) -> Match:
@@ -85,11 +64,17 @@ def read_match(match: Match | None, endless: bool = False) -> Match:
     return match
 
 
-def pair_game(game: Any) -> tuple[tuple[str, ...], np.ndarray]:
+def pair_game(game: Any) -> tuple[Arena, np.ndarray]:
     """The actions, and their payoffs to one who plays alike in both seats, as fixed strategies do."""
     actions, payoffs = role_payoffs(game)
     unnamed = not isinstance(game, Game) and actions == ("0", "1")
-    return Game().action_names if unnamed else actions, payoffs.mean(axis=0)
+    names = Game().action_names if unnamed else actions
+    return Arena(names, 1, payoffs.min(), payoffs.max(), cooperative_action(game)), payoffs.mean(axis=0)
+
+
+def cooperation_in(shares: np.ndarray, cooperates: int | None) -> Any:
+    """From the shares of each action, along the last axis."""
+    return np.full(shares.shape[:-1], np.nan) if cooperates is None else shares[..., cooperates]
 
 
 def memory_one_payoffs(
@@ -100,11 +85,13 @@ def memory_one_payoffs(
     A player is a `FixedStrategy`, a strategy's name, or four chances of cooperating. With `endless` the
     result is the limit of long matches, which depends on the opening if the chain is not ergodic.
     """
-    actions, payoffs = pair_game(game)
-    players = read_strategy("first", first, actions), read_strategy("second", second, actions)
-    shares = outcome_shares(*players, read_match(match, endless), endless)
+    arena, payoffs = pair_game(game)
+    own, other = read_strategy("first", first, arena), read_strategy("second", second, arena)
+    match = read_match(match, endless)
+    shares = outcome_shares(own.automaton, other.automaton, match, arena.cooperates, endless)
+    cooperation = cooperation_in(np.array([shares.sum(axis=1), shares.sum(axis=0)]), arena.cooperates)
     return MatchPayoffs(
         payoffs=(float((shares * payoffs).sum()), float((shares.T * payoffs).sum())),
-        cooperation=(float(shares[0].sum()), float(shares[:, 0].sum())),
+        cooperation=tuple(cooperation.tolist()),
         outcomes=shares,
     )

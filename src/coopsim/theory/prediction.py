@@ -9,6 +9,7 @@ from coopsim.agents import Episodic, PayoffMatching
 from coopsim.errors import ExperimentError
 from coopsim.games import GroupGame, PairGame
 from coopsim.genes import Gene, span
+from coopsim.markov import switch_matrix
 from coopsim.populations import Pool
 from coopsim.theory.episodic import behavioral_equilibria
 from coopsim.theory.memory_one import is_fixed, pair_game, read_strategy
@@ -34,6 +35,7 @@ def predict(experiment: "Experiment") -> Prediction | None:
     """The exact values of one cell's measures, or None if no theory here applies or the cell is too large."""
     if experiment.sweep or experiment.cases:
         raise ExperimentError("predict takes one cell: pass cell.experiment for each of experiment.cells()")
+    experiment = experiment.cells()[0].experiment
     if experiment.relinking is not None:
         return None
     agents = list(experiment.agents.values())
@@ -68,10 +70,18 @@ def _episodic(experiment: "Experiment", agents: list[Any]) -> Prediction | None:
     stable = [point for point in found if point.stable]
     if len(stable) != 1:
         return None
-    values = {"cooperation": stable[0].cooperation, "payoff": stable[0].payoff}
+    chosen = np.atleast_2d(stable[0].probabilities).mean(axis=0)
+    played = chosen @ switch_matrix(len(chosen), experiment.match.noise)
+    values = {"payoff": stable[0].payoff} | _move_measures(experiment, played)
     present = (name for name, count in zip(experiment.agents, experiment.type_counts(), strict=True) if count)
     values |= {f"{name}.payoff": stable[0].payoff for name in present}
     return Prediction("episodic equilibrium", values, "long episodes or a small learning rate, once settled")
+
+
+def _move_measures(experiment: "Experiment", shares: Any) -> dict[str, float]:
+    arena = experiment.arena
+    values = {f"action.{name}": float(share) for name, share in zip(arena.action_names, shares, strict=True)}
+    return values if arena.cooperates is None else {"cooperation": float(shares[arena.cooperates]), **values}
 
 
 def _mean_measures(experiment: "Experiment", counts: np.ndarray, chances: np.ndarray) -> dict[str, float]:
@@ -79,15 +89,16 @@ def _mean_measures(experiment: "Experiment", counts: np.ndarray, chances: np.nda
     types = read_types(experiment.game, experiment.agents, experiment.match)
     shares = counts / counts[0].sum()
     if isinstance(types, PairTypes):
-        assert types.cooperation is not None
-        cooperation = PairTypes(types.names, types.cooperation).among_counts(counts)
+        assert types.moves is not None
+        moves = [
+            PairTypes(types.names, table).among_counts(counts) for table in np.moveaxis(types.moves, 2, 0)
+        ]
     else:
         cooperation = np.abs(types.cooperates - experiment.match.noise)
+        moves = [cooperation, 1 - cooperation]
     payoffs = types.among_counts(counts)
-    values = {
-        "payoff": chances @ (shares * payoffs).sum(axis=1),
-        "cooperation": chances @ (shares * cooperation).sum(axis=1),
-    }
+    payoff, *played = (chances @ (shares * by_type).sum(axis=1) for by_type in (payoffs, *moves))
+    values = {"payoff": payoff} | _move_measures(experiment, played)
     for number, name in enumerate(types.names):
         values[f"{name}.share"] = chances @ shares[:, number]
         if (present := chances * (counts[:, number] > 0)).any():
@@ -101,7 +112,7 @@ def _unchanging(experiment: "Experiment") -> Prediction | None:
     alike = np.count_nonzero(counts) == 1
     if isinstance(population, Pool):
         group = game.group_size if isinstance(game, GroupGame) else 2
-        everyone_plays = population.size % group == 0
+        everyone_plays = population.size % group == 0 or experiment.match.payoffs == "expected"
     else:
         # Types placed at random meet each other as often, on average, as they do in a pool.
         everyone_plays = is_well_mixed(population)
@@ -118,26 +129,23 @@ def _unchanging(experiment: "Experiment") -> Prediction | None:
 
 def _evolving(experiment: "Experiment") -> Prediction | None:
     game, match = experiment.game, experiment.match
-    if (
-        not (has_exact_chain(experiment.evolution) and isinstance(game, PairGame))
-        or len(experiment.agents) < 2
-    ):
+    if not has_exact_chain(experiment.evolution) or len(experiment.agents) < 2:
         return None
-    # If matches are random, selection acts on sampled payoffs, and the chain on expected ones is not exact.
-    if (
-        game.draws_seats
-        or match.noise not in (0, 1)
-        or match.stop_probability
-        or match.initial_state == "random"
-    ):
+    # The chain is on expected payoffs, so it is exact for sampled ones only if they leave nothing to chance.
+    if match.payoffs == "sampled" and not _is_left_to_no_chance(experiment):
         return None
-    for name, agent in experiment.agents.items():
-        strategy = read_strategy(name, agent, pair_game(game)[0])
-        opening = 1 if strategy.opening is None else strategy.opening
-        if not (np.isin(strategy.replies, (0, 1)).all() and np.isin(opening, (0, 1)).all()):
-            return None
     process = WellMixed(
         read_types(game, experiment.agents, match), experiment.population, experiment.evolution
     )
     values = _mean_measures(experiment, *solve_chain(process))
     return Prediction("stationary distribution", values, "runs long enough to forget their start")
+
+
+def _is_left_to_no_chance(experiment: "Experiment") -> bool:
+    game, match = experiment.game, experiment.match
+    if isinstance(experiment.population, Pool) or not isinstance(game, PairGame) or game.draws_seats:
+        return False
+    if match.noise not in (0, 1) or match.stop_probability or match.initial_state == "random":
+        return False
+    strategies = (read_strategy(name, agent, pair_game(game)[0]) for name, agent in experiment.agents.items())
+    return all(np.isin(strategy.automaton.chances, (0, 1)).all() for strategy in strategies)

@@ -12,7 +12,8 @@ import pandas as pd
 
 from coopsim.errors import ExperimentError, RunError
 from coopsim.games import Match
-from coopsim.theory.inputs import read_count, read_number, read_shares, switch_matrix
+from coopsim.markov import switch_matrix
+from coopsim.theory.inputs import read_count, read_number, read_shares
 from coopsim.theory.type_payoffs import Agents, Types, rival_types
 
 

@@ -5,7 +5,7 @@ from scipy.sparse import coo_array, csr_array
 
 from coopsim.errors import ExperimentError
 from coopsim.evolution import BirthDeath, Fermi
-from coopsim.theory.markov import expected_visits, log, log_sum
+from coopsim.markov import expected_visits, log, log_sum
 from coopsim.theory.well_mixed import Rule, log_copy_chance
 
 MOST_NODES = 12

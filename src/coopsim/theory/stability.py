@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from coopsim.compositions import compositions
 from coopsim.errors import ExperimentError
 from coopsim.games import Match
 from coopsim.theory.quadratic import best_mixture
 from coopsim.theory.replicator import Replicator
-from coopsim.theory.simplex import compositions
 from coopsim.theory.type_payoffs import Agents, GroupTypes, PairTypes, rival_types
 
 MOST_TYPES = 16

@@ -8,8 +8,8 @@ import pandas as pd
 
 from coopsim.errors import ExperimentError
 from coopsim.games import Match
+from coopsim.markov import expected_visits, log, log_stationary
 from coopsim.theory.fixations import fixation_of
-from coopsim.theory.markov import expected_visits, log, log_stationary
 from coopsim.theory.type_payoffs import Agents, rival_types
 from coopsim.theory.well_mixed import WellMixed
 

@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coopsim.agents import Arena
 from coopsim.errors import ExperimentError
-from coopsim.games import Game, GroupGame, Match
-from coopsim.theory.inputs import role_payoffs, switch_matrix
-from coopsim.theory.memory_one import outcome_shares, pair_game, read_match, read_strategy
+from coopsim.expectation.groups import LARGEST_GROUP
+from coopsim.expectation.pairs import outcome_shares
+from coopsim.games import GroupGame, Match
+from coopsim.markov import switch_matrix
+from coopsim.theory.inputs import cooperative_action, role_payoffs
+from coopsim.theory.memory_one import pair_game, read_match, read_strategy
 
-LARGEST_GROUP = 1000
 MOST_DRAWS = 2 * 10**7
 
 Agents = Mapping[str, Any] | Sequence[str] | None
@@ -24,8 +27,8 @@ Agents = Mapping[str, Any] | Sequence[str] | None
 class PairTypes:
     names: tuple[str, ...]
     table: np.ndarray
-    cooperation: np.ndarray | None = None
-    """The row type's share of cooperative moves against the column type, if the types are agents."""
+    moves: np.ndarray | None = None
+    """By own type, the other's and action, the share of moves, if the types are agents."""
 
     def among_shares(self, shares: np.ndarray) -> np.ndarray:
         """Payoffs in an infinite population. Types are the last axis, and the shares may be complex."""
@@ -93,13 +96,13 @@ def read_types(game: Any, agents: Agents, match: Match | None, endless: bool = F
         return _group_types(game, agents, read_match(match, endless).noise)
     if agents is None:
         return _action_types(game, read_match(match, endless).noise)
-    actions, payoffs = pair_game(game)
-    strategies = [read_strategy(f"agents.{name}", agent, actions) for name, agent in agents.items()]
+    (arena, payoffs), match = pair_game(game), read_match(match, endless)
+    automata = [read_strategy(f"agents.{name}", agent, arena).automaton for name, agent in agents.items()]
     shares = np.empty((len(agents), len(agents), *payoffs.shape))
     for row, column in combinations_with_replacement(range(len(agents)), 2):
-        outcomes = outcome_shares(strategies[row], strategies[column], read_match(match, endless), endless)
+        outcomes = outcome_shares(automata[row], automata[column], match, arena.cooperates, endless)
         shares[row, column], shares[column, row] = outcomes, outcomes.T
-    return PairTypes(tuple(agents), (shares * payoffs).sum(axis=(2, 3)), shares[:, :, 0].sum(axis=2))
+    return PairTypes(tuple(agents), (shares * payoffs).sum(axis=(2, 3)), shares.sum(axis=3))
 
 
 def rival_types(game: Any, agents: Agents, match: Match | None) -> Types:
@@ -123,13 +126,14 @@ def _action_types(game: Any, noise: float) -> PairTypes:
 
 
 def _group_types(game: GroupGame, agents: Mapping[str, Any] | None, noise: float) -> GroupTypes:
-    size, actions = game.group_size, Game().action_names
+    size, actions = game.group_size, game.action_names
+    arena = Arena(actions, 1, 0.0, 0.0, cooperative_action(game))
     if size > LARGEST_GROUP:
         raise ExperimentError(f"game.group_size is {size:,}, and the theory's limit is {LARGEST_GROUP:,}")
     agents = agents or dict(zip(actions, actions, strict=True))
     cooperates = []
     for name, agent in agents.items():
-        strategy = read_strategy(f"agents.{name}", agent, actions)
+        strategy = read_strategy(f"agents.{name}", agent, arena)
         chances = {
             *strategy.replies[..., 0].flat,
             *([] if strategy.opening is None else strategy.opening[:1]),
@@ -138,13 +142,12 @@ def _group_types(game: GroupGame, agents: Mapping[str, Any] | None, noise: float
             raise ExperimentError(f"agents.{name}: in groups the theory takes only cooperators and defectors")
         cooperates.append(int(chances.pop()))
     blur = switch_matrix(2, noise)
-    paid = [[game.payoff(game, move, others + 1 - move, size) for others in range(size)] for move in (0, 1)]
     # From how many others mean to cooperate to how many do, adding one member at a time.
     played = np.ones((1, 1))
     for _ in range(size - 1):
         fewer, more = np.pad(played, ((0, 0), (0, 1))), np.pad(played, ((0, 0), (1, 0)))
         played = np.vstack([(1 - noise) * fewer + noise * more, noise * fewer[-1] + (1 - noise) * more[-1]])
-    table = blur @ np.array(paid) @ played.T
+    table = blur @ game.payoff_table(size) @ played.T
     return GroupTypes(tuple(agents), np.array(cooperates), table[1 - np.array(cooperates)])
 
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coopsim.compositions import compositions
 from coopsim.errors import ExperimentError
 from coopsim.evolution import BirthDeath, DeathBirth, Fermi
 from coopsim.games import Match
+from coopsim.markov import log, log_sum, switch_matrix
 from coopsim.populations import NetworkPopulation, Pool
-from coopsim.theory.inputs import read_count, read_number, switch_matrix
-from coopsim.theory.markov import log, log_sum
-from coopsim.theory.simplex import compositions
+from coopsim.theory.inputs import read_count, read_number
 from coopsim.theory.type_payoffs import Agents, PairTypes, Types, rival_types
 
 LARGEST_POPULATION = 10**6

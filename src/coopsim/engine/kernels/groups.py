@@ -7,11 +7,11 @@ from typing import Any
 
 from coopsim.engine.kernels.memories import BENCH, CONTROL, LISTED, PAID, outcome_field, seat_field, tallied
 from coopsim.engine.kernels.player import Conditions, Player, Venue
-from coopsim.engine.kernels.program import Program
 from coopsim.engine.kernels.subject import Subject
 from coopsim.engine.stages.structures import BENCH_COLUMNS
 from coopsim.lanes.kernel import ITEM, Kernel
 from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, cast, where
+from coopsim.tracing.program import Program
 
 ON_BENCH = {name: BENCH.place(INT, column, index=ITEM) for column, name in enumerate(BENCH_COLUMNS) if name}
 ON_BENCH["earned"] = BENCH.place(DOUBLE, BENCH_COLUMNS.index("earned"), index=ITEM)
@@ -93,7 +93,8 @@ def _closing(program: Program, conditions: Conditions, benched: Subject) -> Kern
         for name in changed
         for cell in range(len(benched.variables[name]))
     )
-    kernel.write(tallied(agent, ON_BENCH["earned"], ON_BENCH["defections"], length, 1))
+    defections = ON_BENCH["defections"]
+    kernel.write(tallied(agent, ON_BENCH["earned"], 1, [length - defections, defections]))
     if conditions.tracks_edges:
         kernel.write([(PAID.place(DOUBLE, LISTED), ON_BENCH["earned"])])
     return kernel

@@ -5,12 +5,13 @@ from typing import Any
 
 from coopsim.agents.choice import greedy
 from coopsim.engine.kernels.memories import HOME, LISTED, SETTINGS
-from coopsim.engine.kernels.program import Program
 from coopsim.engine.kernels.subject import Subject
-from coopsim.engine.stages.structures import HIGHEST_PAYOFF, LOWEST_PAYOFF, NOT_MEMORY_ONE
+from coopsim.engine.stages.structures import HIGHEST_PAYOFF, LOWEST_PAYOFF
 from coopsim.lanes.expressions import at
 from coopsim.lanes.kernel import Kernel
 from coopsim.lanes.values import FLOAT, INT, where
+from coopsim.tracing.inspection import is_users, place, plain
+from coopsim.tracing.program import Program
 
 VANISHED = 1e-30  # smaller values become zero before they can be denormal, which is slow
 NOT_FINITE = "a learned value is no longer finite; lower the learning rate, the discount or the payoffs"
@@ -65,12 +66,12 @@ def _compare_with_innate(subject: Subject, program: Program, learned: list[str])
                     check = check + (value - value)
             differs = greedy(innate[state]) != greedy(now[state])
             kernel.write([(changed, changed + differs), (broken, broken | (check != 0))])
-    subject.fail(broken, NOT_FINITE)
+    rule = plain(program.agent.learn)
+    subject.fail(broken, NOT_FINITE + (place(rule.__code__) if is_users(rule.__module__) else ""))
     subject.assign("_changed", changed)
-    strategies: Any = NOT_MEMORY_ONE
+    strategies: Any = 0
     if program.is_memory_one:
-        strategies = 0
         for table in (innate, now):
-            for state in range(4):
-                strategies = 2 * strategies + greedy(table[state % layout.states])
+            for state in range(4) if layout.cooperates == 0 else reversed(range(4)):
+                strategies = 2 * strategies + (greedy(table[state % layout.states]) != layout.cooperates)
     subject.assign("_strategies", strategies)

@@ -6,10 +6,11 @@ its tweak both come from the generation's 64-bit key, so two seats whose counter
 
 from typing import Any
 
-from coopsim.lanes.values import FLOAT, Value, cast
+from coopsim.lanes.values import FLOAT, Value, cast, where
 
 STEP = 0x9E3779B9
 SEAT_STEP = 0x85EBCA6B
+SHIFTED_STEPS = 1024  # above these, a step is under a thousandth of the chance
 SEATING_DRAW = -4  # draws 0 to -3 make a random initial state; moves use 1 onward
 
 
@@ -23,8 +24,17 @@ def open_seat(key: Value, tweak: Value, stream: Value) -> tuple[Value, Value]:
     return scramble(key + stream * STEP, tweak), tweak + stream * SEAT_STEP
 
 
-def as_chance(draw: Value) -> Value:
-    return cast(draw >> 8, FLOAT) * 2.0**-24
+def seat_offset(counter: Value) -> Value:
+    return cast(counter >> 8, FLOAT) * 2.0**-24
+
+
+def as_chance(draw: Value, offset: Value) -> Value:
+    """One of 2^24 steps in [0, 1). The lowest are shifted by the seat's offset, which is uniform in a step.
+
+    Without that, an event with any chance below one step would happen with the chance of a whole one.
+    """
+    steps = cast(draw >> 8, FLOAT)
+    return (steps + where(steps < SHIFTED_STEPS, offset, 0.0)) * 2.0**-24
 
 
 def with_noise(action: Value, draw: Value, threshold: Value, actions: int) -> Any:

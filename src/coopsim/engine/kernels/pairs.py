@@ -11,17 +11,18 @@ from coopsim.engine.kernels.memories import (
     PAID,
     ROWS,
     SETTINGS,
+    TALLIES,
     WEIGHTS,
     seat_field,
     tallied,
-    tally_field,
 )
 from coopsim.engine.kernels.player import Conditions, History, Player, Venue
-from coopsim.engine.kernels.program import Program, action_type
 from coopsim.engine.kernels.subject import Onward
 from coopsim.engine.stages.structures import LOOK_AHEAD, PAYOFFS
 from coopsim.lanes.kernel import ITEM, Kernel
 from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, cast, join, pick, where
+from coopsim.tracing.hooks import action_type
+from coopsim.tracing.program import Program
 
 SIDES = (0, 1)
 
@@ -43,7 +44,7 @@ class PairKernel(Kernel):
         ]
         self.payoffs = {kind: self._read_payoffs(kind) for kind in (FLOAT, DOUBLE)}
         self.earned = [self.variable(0, DOUBLE) for _ in SIDES]
-        self.defections = [self.variable(0) for _ in SIDES]
+        self.plays = [{action: self.variable(0) for action in range(1, self.actions)} for _ in SIDES]
 
         matches: Any = self.variable(CONTROL) if conditions.keeps_pairs else 1
         with self.loop(matches) if conditions.keeps_pairs else nullcontext():
@@ -52,8 +53,9 @@ class PairKernel(Kernel):
 
         weight = WEIGHTS.place(DOUBLE, first >> 1) if conditions.tracks_edges else 1
         for side, player in enumerate(self.players):
-            earned, moves = self.earned[side] * weight, self.length * matches
-            self.write(tallied(player.agent, earned, self.defections[side], moves, matches * weight))
+            plays = list(self.plays[side].values())
+            plays.insert(0, self.length * matches - sum(plays))
+            self.write(tallied(player.agent, self.earned[side] * weight, matches * weight, plays))
             self.write(player.subject.save(but=player.program.lasting("match")))
             if conditions.tracks_edges:
                 self.write([(PAID.place(DOUBLE, seats[side]), self.earned[side])])
@@ -62,7 +64,7 @@ class PairKernel(Kernel):
         """Ask for the agents of the matches to come, and for the seats of those after them."""
         soon, later = (ORDER.place(INT, ITEM + ahead) for ahead in (LOOK_AHEAD // 2, LOOK_AHEAD))
         agents = [seat_field(soon ^ side, "agent") for side in SIDES]
-        rows = [place for agent in agents for place in (ROWS.place(INT, agent), tally_field(agent, "earned"))]
+        rows = [place for agent in agents for place in (ROWS.place(INT, agent), TALLIES.place(INT, agent))]
         self.prefetch([seat_field(later, "agent"), *rows])
 
     def _payoffs_word(self, kind: str) -> int:
@@ -143,7 +145,9 @@ class PairKernel(Kernel):
             if not counts:
                 earned, payoff = self.earned[side], self._payoff(DOUBLE, player, own, other)
                 writes.append((earned, where(active, earned + payoff, earned)))
-                writes.append((self.defections[side], self.defections[side] + ((own != 0) & active)))
+                writes += [
+                    (count, count + ((own == action) & active)) for action, count in self.plays[side].items()
+                ]
         if counts:
             events = moves[0], moves[1], moves[0] & moves[1]
             writes += [(count, count + (event & active)) for count, event in zip(counts, events, strict=True)]
@@ -162,6 +166,6 @@ class PairKernel(Kernel):
             self.write(
                 [
                     (self.earned[side], self.earned[side] + total),
-                    (self.defections[side], self.defections[side] + own),
+                    (self.plays[side][1], self.plays[side][1] + own),
                 ]
             )

@@ -7,11 +7,12 @@ from typing import Any
 from coopsim.agents import Step
 from coopsim.engine.kernels import luck
 from coopsim.engine.kernels.memories import SETTINGS
-from coopsim.engine.kernels.program import Program, choose
 from coopsim.engine.kernels.subject import Subject
 from coopsim.engine.stages.structures import HIGHEST_PAYOFF, LOWEST_PAYOFF, MOVES_KEY, MOVES_TWEAK, NOISE
 from coopsim.lanes.kernel import Kernel
-from coopsim.lanes.values import FLOAT, INT, Value, join
+from coopsim.lanes.values import FLOAT, INT, Value, cast, join
+from coopsim.tracing.hooks import action_type, choose
+from coopsim.tracing.program import Program
 
 History = Sequence[tuple[Any, Any]]
 """Own and other's moves, the latest last."""
@@ -22,7 +23,8 @@ class Conditions:
     """What about a batch's matches is compiled in."""
 
     noisy: bool = False
-    random_start: bool = False
+    imagined_action: int | None = 0
+    """What everyone played in the imagined rounds; None for random moves."""
     draws_seats: bool = False
     random_length: bool = False
     one_round: bool = False
@@ -64,13 +66,17 @@ class Player:
             kernel.variable, luck.open_seat(self.venue.key, self.venue.tweak, stream)
         )
 
+    @property
+    def offset(self) -> Value:
+        return luck.seat_offset(self.counter)
+
     def draw(self, ahead: Any) -> Value:
         """The draw so many steps on from the counter."""
         return luck.scramble(self.counter + ahead * luck.STEP, self.tweak)
 
     def imagined_move(self, draw: int) -> Any:
-        if not self.venue.conditions.random_start:
-            return False if self.program.layout.actions == 2 else 0
+        if (imagined := self.venue.conditions.imagined_action) is not None:
+            return cast(imagined, action_type(self.program.layout.actions))
         move = (self.draw(draw) >> 8) % self.program.layout.actions
         return move != 0 if self.program.layout.actions == 2 else move
 
@@ -86,7 +92,7 @@ class Player:
         self.subject.run(self.rule.begin)
 
     def move(self, history: History, draw: Value) -> Any:
-        action = choose(self.subject, self.rule, self.state(history), luck.as_chance(draw))
+        action = choose(self.subject, self.rule, self.state(history), luck.as_chance(draw, self.offset))
         if self.venue.conditions.noisy:
             return luck.with_noise(action, draw, self.venue.noise, self.program.layout.actions)
         return action

@@ -2,22 +2,16 @@
 
 from coopsim.engine.stages.dispatch import heed_stop, run_address, run_of
 from coopsim.engine.stages.lottery import forget_rankings
-from coopsim.engine.stages.scores import as_fitness, price_groups
-from coopsim.engine.stages.structures import Run, Tally, as_shared
+from coopsim.engine.stages.scores import keep_fitness, price_groups
+from coopsim.engine.stages.structures import Run, as_shared
 from coopsim.native.jit import call, helper, inline
-
-
-@inline
-def clear(tally: Tally) -> None:
-    tally.earned = tally.cooperations = tally.moves = tally.matches = 0.0
 
 
 @helper
 def keep_latest(run: Run, agent: int) -> None:
-    fresh, latest = run.tallies[agent], run.latest[agent]
-    latest.earned, latest.cooperations = fresh.earned, fresh.cooperations
-    latest.moves, latest.matches = fresh.moves, fresh.matches
-    run.fitnesses[agent], run.earners[agent] = as_fitness(run, fresh.earned, fresh.matches), run.types[agent]
+    for place in range(agent * run.shared.tally_size, (agent + 1) * run.shared.tally_size):
+        run.latest[place] = run.tallies[place]
+    keep_fitness(run, agent)
 
 
 @inline
@@ -33,6 +27,9 @@ def look_up_events(address: int, start: int, stop: int) -> None:
         if run.settled_after < 0:
             forget_rankings(run)
             price_groups(run)
+            if shared.relink:
+                for agent in range(run.size):
+                    run.outdated[agent] = 1
             call(shared.take_turns, run_address(shared, index), 0, run.size)
             _note_fixation(run)
 
@@ -57,7 +54,8 @@ def _replay(address: int, start: int, stop: int) -> None:
             run.replay_start = run.replay_stop
             run.replay_stop = min(run.replay_start + (1 if apart else run.size), run.compared_count)
             for place in range(run.replay_start, run.replay_stop):
-                clear(run.tallies[run.compared[place]])
+                for column in range(shared.tally_size):
+                    run.tallies[run.compared[place] * shared.tally_size + column] = 0.0
                 playing += 1
         if playing == 0:
             return

@@ -8,7 +8,7 @@ from coopsim.engine.stages.dispatch import run_address, run_of
 from coopsim.engine.stages.graph import takes_part
 from coopsim.engine.stages.lottery import forget_rankings
 from coopsim.engine.stages.scores import as_fitness, as_rank
-from coopsim.engine.stages.structures import Run, as_shared
+from coopsim.engine.stages.structures import EARNED, MATCHES, Run, as_shared
 from coopsim.native import streams
 from coopsim.native.jit import call, helper
 from coopsim.native.streams import DEATHS, uniform
@@ -52,7 +52,10 @@ def _draw_deaths(run: Run, count: int, highest: float) -> None:
 def _pick_turns(run: Run) -> int:
     shared, count, highest = run.shared, 0, -math.inf
     for agent in range(run.size):
-        fitness = run.fitnesses[agent] = as_fitness(run, run.latest[agent].earned, run.latest[agent].matches)
+        tally = agent * shared.tally_size
+        fitness = run.fitnesses[agent] = as_fitness(
+            run, run.latest[tally + EARNED], run.latest[tally + MATCHES]
+        )
         if shared.is_tabled:
             run.ranks[agent] = as_rank(fitness, run.types[agent])
         if takes_part(run, agent):

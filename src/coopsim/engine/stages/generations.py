@@ -7,7 +7,7 @@ it was measured.
 from numba import uint64
 
 from coopsim.engine.stages.dispatch import for_agents, heed_fault, heed_stop, run_of
-from coopsim.engine.stages.events import clear, keep_latest
+from coopsim.engine.stages.events import keep_latest
 from coopsim.engine.stages.measures import measure, record
 from coopsim.engine.stages.structures import MOVES_KEY, MOVES_TWEAK, Run, as_shared
 from coopsim.native import streams
@@ -40,8 +40,8 @@ def _open_streams(run: Run) -> None:
 @helper
 def _play_everyone(address: int) -> None:
     shared = as_shared(address)
-    for agent in range(shared.run_count * shared.size):
-        clear(shared.tallies[agent])
+    for place in range(shared.run_count * shared.size * shared.tally_size):
+        shared.tallies[place] = 0.0
     call(shared.meet, address, 0, 0)
     for index in range(shared.run_count if shared.is_asynchronous else 0):
         for agent in range(shared.size):
@@ -72,7 +72,9 @@ def _live(address: int) -> None:
         _play_everyone(address)
     if not shared.is_tabled:
         call(shared.review, address, 0, runs * shared.size)
-    elif shared.relink or not (shared.until_fixation and shared.is_asynchronous):
+    elif not (is_later and shared.is_asynchronous) or (
+        shared.is_expected and (shared.relink or not shared.until_fixation)
+    ):
         call(shared.score, address, 0, runs)
 
 

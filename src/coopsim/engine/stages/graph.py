@@ -1,7 +1,7 @@
 """Who is whose neighbour."""
 
 from coopsim.engine.stages.dispatch import run_of
-from coopsim.engine.stages.structures import Run, as_shared
+from coopsim.engine.stages.structures import MATCHES, Run, as_shared
 from coopsim.native.jit import helper, inline
 
 
@@ -25,7 +25,7 @@ def weight(run: Run, slot: int) -> float:
 def takes_part(run: Run, agent: int) -> bool:
     """False for an isolated node and for the odd one out, who neither die nor reproduce."""
     if run.shared.is_pool:
-        return run.shared.is_asynchronous or run.latest[agent].matches > 0
+        return run.shared.is_asynchronous or run.latest[agent * run.shared.tally_size + MATCHES] > 0
     return run.starts[agent + 1] > run.starts[agent]
 
 

@@ -1,5 +1,6 @@
 """Play matches in groups: in each round all members choose, are paid, and learn."""
 
+import math
 from typing import Any
 
 from coopsim.engine.stages.dispatch import run_address, run_of, run_programs
@@ -21,6 +22,10 @@ def pay_group(address: int, cooperators: int, size: int) -> None:
     run.shared.faulty_agent = run.first  # in case the game raises
     for action in range(2):
         run.offers[action] = payoff(as_game(run.game), action, cooperators, size)
+        # No member can earn what an action pays in a group where nobody plays it.
+        is_played = cooperators > 0 if action == 0 else cooperators < size
+        if is_played and not math.isfinite(run.offers[action]):
+            raise ValueError("a payoff that is not a finite number")
 
 
 @inline

@@ -3,31 +3,10 @@
 import math
 
 from coopsim.engine.stages.graph import takes_part
-from coopsim.engine.stages.scores import as_fitness, current_fitness, pool_outcome
+from coopsim.engine.stages.renewal import fitness_of, has_lottery, type_fitness
 from coopsim.engine.stages.structures import Run
 from coopsim.native.jit import helper, inline
 from coopsim.native.streams import below, uniform
-
-
-@inline
-def is_looked_up(run: Run) -> bool:
-    """Whether fitness follows every change at once."""
-    return run.shared.is_tabled & run.shared.is_asynchronous
-
-
-@inline
-def fitness_of(run: Run, agent: int) -> float:
-    if is_looked_up(run):
-        return current_fitness(run, agent)
-    if (
-        run.shared.is_asynchronous
-        and run.rehearsing
-        and not run.is_compared[agent]
-        and takes_part(run, agent)
-    ):
-        run.is_compared[agent], run.compared[run.compared_count] = 1, agent
-        run.compared_count += 1
-    return run.fitnesses[agent]
 
 
 @inline
@@ -50,7 +29,7 @@ def draw_by_type(run: Run, strength: float, excluded: int) -> int:
     absent = run.types[excluded] if excluded >= 0 else -1
     for kind in range(shared.type_count):
         if run.counts[kind] > (kind == absent):
-            shared.numbers[kind] = as_fitness(run, pool_outcome(run, kind)[0], 1.0)
+            shared.numbers[kind] = type_fitness(run, kind)
             best = max(best, shared.numbers[kind])
     for kind in range(shared.type_count):
         members = run.counts[kind] - (kind == absent)
@@ -78,21 +57,21 @@ def _draw_up(run: Run, strength: float) -> None:
         )
     for node in range(leaves - 1, 0, -1):
         tree[node] = tree[2 * node] + tree[2 * node + 1]
-    run.lottery_strength, run.lottery_top = strength, top
-
-
-@helper
-def reweigh(run: Run, agent: int) -> None:
-    tree, node = run.lottery, run.lottery_leaves + agent
-    tree[node] = math.exp(run.lottery_strength * (current_fitness(run, agent) - run.lottery_top))
-    while node > 1:
-        node >>= 1
-        tree[node] = tree[2 * node] + tree[2 * node + 1]
+    run.lottery_strength, run.lottery_top, run.newly_outdated_count = strength, top, 0
+    if run.shared.is_tabled and run.shared.is_asynchronous:
+        for agent in range(run.size):
+            run.newly_outdated[run.newly_outdated_count] = agent
+            run.newly_outdated_count += run.outdated[agent]
 
 
 @helper
 def draw_anyone(run: Run, strength: float) -> int:
     tree = run.lottery
+    if has_lottery(run) and (run.shared.is_expected or run.rehearsing):
+        # A draw from everyone asks for everyone's fitness, but only the outdated can have another.
+        for index in range(run.newly_outdated_count):
+            fitness_of(run, run.newly_outdated[index])
+        run.newly_outdated_count = 0
     if run.lottery_strength != strength or not 1e-100 < tree[1] < 1e100:
         _draw_up(run, strength)
     target, node = uniform(run.stream) * tree[1], 1

@@ -3,14 +3,13 @@
 import math
 
 from coopsim.engine.stages.dispatch import run_address
-from coopsim.engine.stages.structures import CHANGED_STATES, NOT_MEMORY_ONE, STRATEGIES, Run
+from coopsim.engine.stages.structures import CHANGED_STATES, EARNED, MATCHES, PLAYS, STRATEGIES, Run
 from coopsim.native.jit import call, helper, inline
 
-PAYOFF, COOPERATION, ACTION_CHANGE_RATE = range(3)
-FIRST_TYPE = 3  # then a share and a payoff for each type
+PAYOFF, COOPERATION = range(2)  # after the action change rate come a share and a payoff for each type
 
 BANKS = 4  # agents add to several sums in turn, so that each need not wait for the one before
-EARNED, PLAYERS, CHANGED = range(3)
+SCORES, PLAYERS, CHANGED = range(3)
 
 
 @inline
@@ -34,9 +33,25 @@ def _add_traits(run: Run, agent: int, kind: int, members: int) -> None:
     for index in range(breed.measured_count):
         measures[breed.measured[2 * index + 1]] += shared.reals[row + breed.measured[2 * index]]
     strategies = shared.rows[row + STRATEGIES]
-    if strategies != NOT_MEMORY_ONE:
+    if breed.has_strategy:
         measures[shared.strategy_column + (strategies >> 4)] += members
         measures[shared.strategy_column + 16 + (strategies & 15)] += members
+
+
+@inline
+def _measure_actions(run: Run) -> None:
+    shared, moves = run.shared, 0.0
+    measures, first = shared.measures, shared.action_column
+    for action in range(shared.actions):
+        plays = 0.0
+        for agent in range(run.size):
+            plays += run.latest[agent * shared.tally_size + PLAYS + action]
+        measures[first + action] = plays
+        moves += plays
+    for action in range(shared.actions):
+        measures[first + action] /= moves
+    if shared.cooperates >= 0:
+        measures[COOPERATION] = measures[first + shared.cooperates]
 
 
 @helper
@@ -54,13 +69,12 @@ def measure(run: Run) -> None:
         measures[column] = 0.0
     for place in range(_bank(types, 0)):
         banks[place] = 0.0
-    cooperations = moves = 0.0
     for agent in range(run.size):
-        tally, kind = latest[agent], earners[agent]
-        if tally.matches > 0:
-            banks[_bank(kind, EARNED) + agent % BANKS] += tally.earned / tally.matches
+        tally, kind = agent * shared.tally_size, earners[agent]
+        if latest[tally + MATCHES] > 0:
+            banks[_bank(kind, SCORES) + agent % BANKS] += latest[tally + EARNED] / latest[tally + MATCHES]
             banks[_bank(kind, PLAYERS) + agent % BANKS] += 1
-            cooperations, moves = cooperations + tally.cooperations, moves + tally.moves
+    _measure_actions(run)
     if shared.is_tabled:
         for kind in range(types):
             _add_traits(run, run.first_prototype + kind, kind, run.counts[kind])
@@ -68,18 +82,21 @@ def measure(run: Run) -> None:
         for agent in range(run.size):
             _add_traits(run, run.first + agent, run.types[agent], 1)
 
-    played = 0.0
+    played, compared = 0.0, 0
     for kind in range(types):
-        breed, earned, players = run.breeds[kind], _banked(run, kind, EARNED), _banked(run, kind, PLAYERS)
+        compared += run.counts[kind] * (run.breeds[kind].states > 0)
+    measures[shared.change_column] = 0.0 if compared else math.nan
+    for kind in range(types):
+        breed, earned, players = run.breeds[kind], _banked(run, kind, SCORES), _banked(run, kind, PLAYERS)
         played += players
         measures[PAYOFF] += earned
-        measures[ACTION_CHANGE_RATE] += _banked(run, kind, CHANGED) / (breed.states * run.size)
+        if breed.states:
+            measures[shared.change_column] += _banked(run, kind, CHANGED) / (breed.states * compared)
         for index in range(breed.measured_count):
             measures[breed.measured[2 * index + 1]] /= run.counts[kind]
-        measures[FIRST_TYPE + 2 * kind] = run.counts[kind] / run.size
-        measures[FIRST_TYPE + 2 * kind + 1] = earned / (players * run.expected_rounds)
+        measures[shared.change_column + 1 + 2 * kind] = run.counts[kind] / run.size
+        measures[shared.change_column + 2 + 2 * kind] = earned / (players * run.expected_rounds)
     measures[PAYOFF] /= played * run.expected_rounds
-    measures[COOPERATION] = cooperations / moves
     for column in range(shared.strategy_column, shared.strategy_column + 32 if shared.strategy_column else 0):
         measures[column] /= run.size
     if shared.survey:

@@ -16,11 +16,9 @@ from coopsim.native.structs import (
     WordVar,
 )
 
-# An agent is a row of 4-byte words that starts with these four.
+# An agent is a row of 4-byte words that starts with these four, as in `tracing.layout.HEADER`.
 FAULT, CHANGED_STATES, STRATEGIES, IS_HEIR = range(4)
-HEADER_WORDS = 4
-NOT_MEMORY_ONE = 256
-"""In STRATEGIES. Otherwise it holds 16 * innate + learned, each a bit for each state, set for defection."""
+"""STRATEGIES holds 16 * innate + learned, each with a bit for each state, which is set for defection."""
 
 # Each run has a row of settings for the kernels. The payoffs follow in double, then in single precision.
 MOVES_KEY, MOVES_TWEAK, NOISE, LOWEST_PAYOFF, HIGHEST_PAYOFF = range(5)
@@ -36,13 +34,9 @@ NO_SIDE = -1
 LOOK_AHEAD = 32  # a kernel may read this far past the end of its list
 
 
-class Tally(Struct):
-    """An agent's matches, summed. `earned` and `matches` count each by its edge's weight."""
-
-    earned: RealVar
-    cooperations: RealVar
-    moves: RealVar
-    matches: RealVar
+# A tally is a row of numbers that sums an agent's matches. EARNED and MATCHES count each by its edge's
+# weight. From PLAYS on, it has the number of moves with each action.
+EARNED, MATCHES, PLAYS = range(3)
 
 
 class Seat(Struct):
@@ -66,6 +60,8 @@ class Birth(Struct):
     first: WordVar
     second: WordVar
     turn: WordVar
+    kind: WordVar
+    """With a payoff table, the child's type, which is all that there is to it."""
 
 
 class GeneSlot(Struct):
@@ -88,6 +84,10 @@ class Breed(Struct):
     gene_count: Int
     genome_length: Int
     states: Int
+    """Those in which its greedy action is compared with its innate one; 0 if it has no such action."""
+    has_strategy: Flag
+    is_uniform: Flag
+    """Its members are all alike, since they neither learn nor have genes."""
     action: Int
     """Its constant action, in a tabled group game."""
     measured: Ints
@@ -107,7 +107,10 @@ class Shared(Struct):
     types: Words
     homes: Words
     """The run of each agent."""
-    tallies: Tally
+    tallies: Reals
+    tally_words: Int
+    tally_size: Int
+    actions: Int
     runs: Int
     run_count: Int
     size: Int
@@ -122,7 +125,8 @@ class Shared(Struct):
     is_grouped: Flag
     is_asynchronous: Flag
     is_tabled: Flag
-    """Nobody learns and matches are deterministic, so payoffs are read from a table."""
+    """Payoffs are read from a table: of exact means, or of matches that leave nothing to chance."""
+    is_expected: Flag
     is_weighted: Flag
     tracks_edges: Flag
     keeps_pairs: Flag
@@ -182,6 +186,10 @@ class Shared(Struct):
     generations: Int
     record_every: Int
     measure_count: Int
+    cooperates: Int
+    """The cooperative action, or -1."""
+    change_column: Int
+    action_column: Int
     strategy_column: Int
     measures: Reals
     stopped: IntVar
@@ -206,12 +214,17 @@ class Run(Struct):
 
     types: Words
     counts: Ints
-    tallies: Tally
-    latest: Tally
+    tallies: Reals
+    latest: Reals
     """Differs from `tallies` only where events replay matches."""
     earners: Words
     """The type that earned `latest`."""
     fitnesses: Reals
+    outdated: Words
+    """With a payoff table, whether an agent's surroundings have changed since its tally was filled."""
+    newly_outdated: Words
+    newly_outdated_count: IntVar
+    """The outdated agents whose weights in the lottery are yet to be renewed."""
 
     edge_count: Int
     ends: Words
@@ -236,8 +249,13 @@ class Run(Struct):
     offers: Reals
     """What a group's cooperators and defectors each earn."""
     group_offers: Reals
-    table: Tally
-    """One match's outcome, by own type and the other's."""
+    table: Reals
+    """The tally of one match, by own type and the other's; in a pool's groups, by own type and company."""
+    companies: Words
+    company_count: Int
+    """Every company that a member of a pool's group can have, as a number for each type."""
+    type_tallies: Reals
+    """In a pool's groups, what each type expects as the population now stands."""
 
     rule: Int
     deaths: Int

@@ -8,11 +8,12 @@ from numba import uint64
 from numba.extending import overload_method
 
 from coopsim.engine.stages import graph
-from coopsim.engine.stages.births import open_birth, set_type
+from coopsim.engine.stages.births import open_birth
 from coopsim.engine.stages.graph import takes_part
-from coopsim.engine.stages.lottery import draw_anyone, draw_by_type, fitness_of, is_looked_up, reweigh, spin
-from coopsim.engine.stages.scores import TYPE_BITS, look_up, price_group
-from coopsim.engine.stages.structures import Run
+from coopsim.engine.stages.lottery import draw_anyone, draw_by_type, spin
+from coopsim.engine.stages.renewal import fitness_of, is_looked_up
+from coopsim.engine.stages.scores import TYPE_BITS, has_equal_matches
+from coopsim.engine.stages.structures import MATCHES, Run
 from coopsim.native.jit import INTERNAL, Function, helper, inline
 from coopsim.native.streams import below, uniform
 from coopsim.native.structs import Pointer
@@ -66,13 +67,11 @@ def degree(run: Run, agent: int) -> int:
 
 @method
 def matches(run: Run, agent: int) -> float:
-    if run.shared.is_pool and run.shared.is_asynchronous:
+    if has_equal_matches(run):
         return float(run.shared.pairings)
-    return (
-        look_up(run, _checked(run, agent))[3]
-        if is_looked_up(run)
-        else run.latest[_checked(run, agent)].matches
-    )
+    if run.shared.is_expected:
+        fitness_of(run, _checked(run, agent))  # which renews the tally
+    return run.latest[_checked(run, agent) * run.shared.tally_size + MATCHES]
 
 
 @method
@@ -151,9 +150,16 @@ def fittest_neighbor(run: Run, agent: int, include_self: bool) -> int:
     return agent if drawn == count else graph.neighbor(run, agent, drawn)
 
 
+@inline
+def _check_strength(strength: float) -> None:
+    if not 0 <= strength < math.inf:
+        raise ValueError("it selected with a strength that is negative or not finite")
+
+
 @method
 def select_neighbor(run: Run, agent: int, strength: float) -> int:
     shared, count = run.shared, graph.degree(run, _connected(run, agent))
+    _check_strength(strength)
     if shared.is_pool and is_looked_up(run):
         return draw_by_type(run, strength, agent)
     best = _rank_neighbors(run, agent)
@@ -167,6 +173,7 @@ def select_neighbor(run: Run, agent: int, strength: float) -> int:
 
 @method
 def select_anyone(run: Run, strength: float) -> int:
+    _check_strength(strength)
     return (
         draw_by_type(run, strength, -1)
         if run.shared.is_pool and is_looked_up(run)
@@ -177,24 +184,22 @@ def select_anyone(run: Run, strength: float) -> int:
 @method
 def can_change(run: Run, agent: int, model: int) -> bool:
     differ = run.types[_checked(run, agent)] != run.types[_checked(run, model)]
-    return differ | (not run.shared.is_tabled) | (run.type_mutation_rate > 0)
+    if run.shared.is_expected:
+        return differ | (run.type_mutation_rate > 0)
+    # An event's comparison has matches replayed, which the measures see even if nobody is replaced.
+    if run.shared.is_asynchronous:
+        return True
+    return differ | (run.type_mutation_rate > 0) | (not run.breeds[run.types[agent]].is_uniform)
 
 
-@helper
-def _convert(run: Run, agent: int, kind: int) -> None:
-    """Change an agent's type at once, with all that was worked out from it."""
-    shared = run.shared
-    set_type(run, agent, kind)
-    if shared.is_pool:
-        return
-    for slot in range(run.starts[agent] - 1, run.starts[agent + 1] if shared.is_grouped else -1):
-        price_group(run, agent if slot < run.starts[agent] else run.neighbors[slot])
-    if run.lottery_strength == run.lottery_strength:
-        for slot in range(run.starts[agent] - 1, run.starts[agent + 1]):
-            near = agent if slot < run.starts[agent] else run.neighbors[slot]
-            reweigh(run, near)
-            for far in range(run.starts[near], run.starts[near + 1] if shared.is_grouped else 0):
-                reweigh(run, run.neighbors[far])
+@inline
+def _next_birth(run: Run, agent: int) -> Any:
+    if run.birth_count == run.size:
+        raise IndexError("it replaced more agents at once than there are")
+    birth = run.births[run.birth_count]
+    birth.agent = agent
+    run.birth_count += 1
+    return birth
 
 
 @inline
@@ -203,21 +208,17 @@ def _take_type(run: Run, agent: int, parents: int) -> None:
     kind = open_birth(run, run.turn, agent, parents)
     if not run.shared.is_asynchronous:
         run.shared.types[run.shared.spare + agent] = kind
-    elif kind != run.types[agent]:
-        _convert(run, agent, kind)
+    elif kind != run.types[agent] or run.birth_count:
+        _next_birth(run, agent).kind = kind
 
 
 @inline
 def _replace(run: Run, agent: int, first: int, second: int) -> None:
-    shared = run.shared
-    if shared.is_tabled:
+    if run.shared.is_tabled:
         _take_type(run, agent, run.types[first])
     elif not run.rehearsing:
-        if run.birth_count == run.size:
-            raise IndexError("it replaced more agents at once than there are")
-        birth: Any = run.births[run.birth_count]
-        birth.agent, birth.first, birth.second, birth.turn = agent, first, second, run.turn
-        run.birth_count += 1
+        birth = _next_birth(run, agent)
+        birth.first, birth.second, birth.turn = first, second, run.turn
 
 
 @method

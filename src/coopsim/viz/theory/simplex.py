@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.tri import LinearTriInterpolator, Triangulation
 
+from coopsim.compositions import compositions
 from coopsim.games import Match
 from coopsim.theory.replicator import Replicator
-from coopsim.theory.simplex import compositions
 from coopsim.theory.stability import find_rest_points
 from coopsim.theory.stationary import solve_chain
 from coopsim.theory.type_payoffs import Agents

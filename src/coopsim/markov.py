@@ -20,6 +20,11 @@ def log(values: np.ndarray) -> np.ndarray:
         return np.log(values)
 
 
+def switch_matrix(options: int, chance: float) -> np.ndarray:
+    """Noise and mutation alike: with this chance, an option turns into one of the others."""
+    return np.where(np.eye(options, dtype=bool), 1 - chance, chance / (options - 1))
+
+
 def expected_visits(moves: np.ndarray, exits: np.ndarray) -> np.ndarray:
     """The steps spent in each state before an exit, by starting state. The diagonal of `moves` is ignored."""
     system = -moves

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coopsim.engine.kernels.blame import users_place
+from coopsim.lanes import values as symbols
 from coopsim.lanes.expressions import at, bound, every_cell
-from coopsim.lanes.values import BOOL, INT, Value, cast, constant, join, node, pick, type_of, where
+from coopsim.lanes.maths import pick
+from coopsim.lanes.values import BOOL, INT, Value, cast, checked, constant, join, node, type_of, where
 from coopsim.mistakes import suggestion
+from coopsim.tracing.blame import users_place
 
 if TYPE_CHECKING:
-    from coopsim.engine.kernels.subject import Subject
+    from coopsim.tracing.traced_agent import TracedAgent
 
 _LISTS = (Sequence, np.ndarray)
 _ARITHMETIC = ("add", "sub", "mul", "truediv")
@@ -23,23 +25,23 @@ _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 class Me:
     """Reads and assigns the agent's parameters and tables by name."""
 
-    _subject: "Subject"
+    _agent: "TracedAgent"
 
-    def __init__(self, subject: "Subject", constants: dict[str, Any]) -> None:
-        vars(self).update(constants, _subject=subject)
+    def __init__(self, agent: "TracedAgent", constants: dict[str, Any]) -> None:
+        vars(self).update(constants, _agent=agent)
 
     def __getattr__(self, name: str) -> Value:
-        fields = self._subject.layout.fields
+        fields = self._agent.layout.fields
         if name not in fields:
             known = [known for known in (*fields, *vars(self)) if not known.startswith("_")]
             raise AttributeError(
                 f"me has no {name!r}; {suggestion(name, known, 'tables and heritable parameters')}. "
                 "Any other field is read from self"
             )
-        return TableView(self._subject, name) if fields[name].cells else self._subject.read(name)
+        return TableView(self._agent, name) if fields[name].cells else self._agent.read(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        layout = self._subject.layout
+        layout = self._agent.layout
         if name not in layout.tables:
             raise AttributeError(f"me.{name} cannot be assigned; only tables can: {', '.join(layout.tables)}")
         if isinstance(value, TableView):
@@ -54,8 +56,9 @@ class Me:
             )
             if len(flat) != (layout.cells if is_nested else layout.actions):
                 raise TypeError(f"me.{name} needs a value for each of {layout.actions} actions")
-            value = pick(flat, cell if is_nested or layout.states == 1 else cell % layout.actions)
-        self._subject.assign(name, value)
+            flat = [_finite(self._agent, name, item) for item in flat]
+            value = symbols.pick(flat, cell if is_nested or layout.states == 1 else cell % layout.actions)
+        self._agent.assign(name, _finite(self._agent, name, value))
 
 
 class TableView(Value):
@@ -64,10 +67,10 @@ class TableView(Value):
     As with an array, a name given to a table sees later changes, and can make them.
     """
 
-    def __init__(self, subject: "Subject", name: str) -> None:
-        whole = subject.read(name)
+    def __init__(self, agent: "TracedAgent", name: str) -> None:
+        whole = agent.read(name)
         vars(self).update(vars(whole))
-        self._subject, self._name, self._layout, self._whole = subject, name, subject.layout, whole
+        self._agent, self._name, self._layout, self._whole = agent, name, agent.layout, whole
 
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, tuple):
@@ -86,15 +89,15 @@ class TableView(Value):
         if getattr(value, "sweeps", None):
             raise TypeError(f"a cell of me.{self._name} takes one number, not a whole table; index that too")
         is_the_cell = every_cell(self._layout.cells) == self._cell(*index)
-        self._become(where(is_the_cell, cast(value, self.type), self._now()))
+        self._become(where(is_the_cell, _finite(self._agent, self._name, value), self._now()))
 
     def _now(self) -> Value:
-        return self._subject.read(self._name)
+        return self._agent.read(self._name)
 
     def _become(self, whole: Value) -> "TableView":
         if self._name not in self._layout.tables:
             raise TypeError(f"me.{self._name} is a parameter, and only tables can change")
-        self._subject.assign(self._name, whole)
+        self._agent.assign(self._name, whole)
         self._whole = self._now()
         return self
 
@@ -112,18 +115,18 @@ class TableView(Value):
 
     def _check(self, index: Any, count: int, what: str) -> None:
         """The engine's own states and moves cost no check as the run goes; a rule's arithmetic does."""
-        index, layout = cast(index, type_of(index)), self._layout
+        index = cast(index, type_of(index))
         if index.op == "constant":
             if not 0 <= index.detail < count:
                 raise IndexError(f"me.{self._name} has no {what} {int(index.detail)}, only {count} of them")
         elif index.op == "given":
-            if (layout.states if "state" in index.detail else layout.actions) > count:
+            if bound(index) > count:
                 given = "a state" if what == "action" else "an action"
                 raise IndexError(f"index me.{self._name} by [state, action]; its {what} here is {given}")
         elif index.op not in ("variable", "join") and bound(index) > count:
             place = users_place(traceback.walk_stack(None))
             problem = f"it indexed me.{self._name} outside its {what}s, 0 to {count - 1}"
-            self._subject.fail((index < 0) | (index >= count), problem + place)
+            self._agent.fail((index < 0) | (index >= count), problem + place)
 
 
 class Row(list[Any]):
@@ -138,9 +141,10 @@ class Row(list[Any]):
     def __getitem__(self, action: Any) -> Any:
         if not isinstance(action, Value):
             return super().__getitem__(action)
-        if self._table is not None:
-            self._table._cell(self._state, action)
-        return pick(list(self), action)
+        if self._table is None:
+            return pick(list(self), action)
+        self._table._cell(self._state, action)
+        return symbols.pick(list(self), action)
 
     def __setitem__(self, action: Any, value: Any) -> None:
         if self._table is None:
@@ -167,6 +171,16 @@ class Row(list[Any]):
             self._table[self._state] = values
         super().__setitem__(slice(None), values)
         return self
+
+
+def _finite(agent: "TracedAgent", name: str, value: Any) -> Value:
+    """A value for a table, in its precision, checked where the end of the generation would be too late."""
+    value = cast(value, agent.layout.fields[name].type)
+    table = agent.layout.tables.get(name)
+    if table is None or table.start in (np.inf, -np.inf) or not (value.may_be_nan or table.lasts == "match"):
+        return value
+    is_wrong = ~symbols.compare("==", value - value, 0)
+    return checked(value, is_wrong, f"it gave me.{name} a value that is not finite")
 
 
 def _is_whole_number(index: Any) -> bool:

@@ -63,7 +63,7 @@ def names_in(code: CodeType) -> frozenset[str]:
 
 def outer_names(function: FunctionType) -> dict[str, Any]:
     """The globals and enclosing variables that a function may read, as they now stand."""
-    names = sorted(names_in(function.__code__))
+    names = sorted({use.path[0] for use in uses(function.__code__) if use.role == "global"})
     found = {name: function.__globals__[name] for name in names if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # not yet assigned

@@ -1,11 +1,12 @@
 """Where an agent's parameters and tables lie in its row."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from coopsim.agents import Agent, Arena
-from coopsim.engine.stages.structures import CHANGED_STATES, FAULT, HEADER_WORDS, IS_HEIR, STRATEGIES
 from coopsim.lanes.values import DOUBLE, FLOAT, INT
 
+HEADER = ("_fault", "_changed", "_strategies", "_heir")  # whole numbers that start every row
 SMALL_TABLE = 16  # up to here, choosing among registers beats reading memory lane by lane
 
 
@@ -23,19 +24,20 @@ class Field:
 class Layout:
     """The engine's own fields start with an underscore. What matches use comes first, in one cache line."""
 
-    def __init__(self, agent: Agent, arena: Arena) -> None:
+    def __init__(self, agent: Agent, arena: Arena, precise: Collection[str] = ()) -> None:
+        """`precise` names the tables that are held in double precision without having asked for it."""
         self.states, self.actions = agent.states(arena), arena.actions
+        self.cooperates, self.ties = arena.cooperates, agent.ties
         self.cells = self.states * self.actions
         self.in_registers = self.cells <= SMALL_TABLE or self.states == 1
         self.tables, self.parameters = agent.tables(), tuple(agent.parameters(arena))
         self._check_names()
         self.preferences = next(iter(self.tables))
 
-        header = {"_fault": FAULT, "_changed": CHANGED_STATES, "_strategies": STRATEGIES, "_heir": IS_HEIR}
-        self.fields = {name: Field(word, INT, 0) for name, word in header.items()}
-        self.words = HEADER_WORDS
+        self.fields = {name: Field(word, INT, 0) for word, name in enumerate(HEADER)}
+        self.words = len(HEADER)
         for name, table in self.tables.items():
-            self._add(name, DOUBLE if table.precise else FLOAT, is_table=not table.single)
+            self._add(name, DOUBLE if table.precise or name in precise else FLOAT, is_table=not table.single)
         tabular = agent.table_parameters()
         for name in sorted(self.parameters, key=lambda name: (name in tabular, name)):
             self._add(name, FLOAT, is_table=name in tabular)

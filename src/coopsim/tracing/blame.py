@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from coopsim.agents import Agent, Step, Table
-from coopsim.engine.inspection import (
+from coopsim.lanes.values import BOOL, INT, Value, type_of
+from coopsim.tracing.inspection import (
     RuleMistake,
     Use,
     draws_at_random,
@@ -24,13 +25,13 @@ from coopsim.engine.inspection import (
     uses,
     with_helpers,
 )
-from coopsim.lanes.values import BOOL, INT, type_of
 
 HOOKS = ("tables", "begin", "choose", "learn", "end_generation")
+_LEAST_GAP_TO_ONE = 1e-6
 _CONTAINERS = (list, dict, set, deque, np.ndarray)
 _KEEP_IN_TABLES = "an agent remembers only what it assigns to its tables, as me.NAME"
 _IS_SINGLE = "only me.NAME, for a table that is not single, can be indexed"
-_RESERVED = {"actions", "states", "lowest_payoff", "highest_payoff"}
+_RESERVED = {"actions", "states", "cooperates", "lowest_payoff", "highest_payoff"}
 _READ_FROM_ME = "a gene differs from agent to agent, so read it as me.NAME, not self.NAME"
 _REWORDED = {
     "ufunc": "numpy cannot take a number that differs from agent to agent; use exp, log, sqrt, tanh, floor, "
@@ -56,17 +57,19 @@ class Watched:
     """Stands for a user's agent while it is traced, and checks what its functions give back."""
 
     def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+        self.rule = agent
         self.begin, self.choose, self.learn, self.end_generation = map(self._watch, HOOKS[1:])
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._agent, name)
+        return getattr(self.rule, name)
 
     def _watch(self, name: str) -> Callable[..., Any]:
-        function = getattr(self._agent, name)
+        function = getattr(self.rule, name)
         code = plain(function).__code__
 
         def watched(*args: Any) -> Any:
+            if name == "choose":
+                args = (*args[:-1], _Chance(args[-1]))
             try:
                 result = function(*args)
             except TypeError as error:
@@ -84,6 +87,31 @@ class Watched:
             return result
 
         return watched
+
+
+class _Chance(Value):
+    """Refuses a comparison with a number so near 1 that single precision would round the gap away."""
+
+    def __init__(self, chance: Value) -> None:
+        vars(self).update(vars(chance))
+
+    def __lt__(self, limit: Any) -> Any:
+        return super().__lt__(_resolved(limit))
+
+    def __le__(self, limit: Any) -> Any:
+        return super().__le__(_resolved(limit))
+
+    def __gt__(self, limit: Any) -> Any:
+        return super().__gt__(_resolved(limit))
+
+    def __ge__(self, limit: Any) -> Any:
+        return super().__ge__(_resolved(limit))
+
+
+def _resolved(limit: Any) -> Any:
+    if isinstance(limit, float) and 0 < 1 - limit < _LEAST_GAP_TO_ONE:
+        raise TypeError(f"chance is too coarse near 1 for so rare an event; test chance < {1 - limit:.3g}")
+    return limit
 
 
 def _is_action(result: Any) -> bool:

@@ -1,0 +1,122 @@
+"""A match in a group of automata, as a Markov chain on how many members of each type are in each state."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from coopsim.compositions import compositions
+from coopsim.expectation.automata import MOST_STATES, Automaton, NoExactMean
+from coopsim.expectation.pairs import state_shares
+from coopsim.games import Match
+from coopsim.markov import switch_matrix
+
+LARGEST_GROUP = 1000
+MOST_OUTCOMES = 10**6
+
+Members = tuple[tuple[tuple[int, int], int], ...]
+"""For each type and state, in order, the number of members who are in it."""
+
+
+class GroupMatches:
+    """`payoffs` are by action and by the number of the group's other members who cooperate."""
+
+    def __init__(self, automata: Sequence[Automaton], payoffs: np.ndarray, match: Match) -> None:
+        self._automata = [automaton.minimal() for automaton in automata]
+        self._payoffs, self._match, self._size = payoffs, match, payoffs.shape[1]
+        self._played = [automaton.chances @ switch_matrix(2, match.noise) for automaton in self._automata]
+        self._outcomes = 0
+
+    def means(self, counts: Sequence[int]) -> np.ndarray:
+        """For each type, a member's payoff in a round and its share of each move. Absent types have zeros."""
+        start = self._first_states(counts)
+        numbers = {members: number for number, members in enumerate(start)}
+        frontier, rounds = list(start), 0
+        moves: list[tuple[int, int, float]] = []
+        gains: list[np.ndarray] = []
+        while frontier:
+            known, rounds = len(numbers), rounds + 1
+            for members in frontier:
+                gain, following = self._round(members)
+                gains.append(gain)
+                if rounds == self._match.longest:
+                    following = {members: 1.0}
+                moves += [
+                    (numbers[members], numbers.setdefault(after, len(numbers)), chance)
+                    for after, chance in following.items()
+                ]
+            frontier = list(numbers)[known:]
+            if len(numbers) > MOST_STATES:
+                raise NoExactMean(f"a group's match can be in more than {MOST_STATES:,} states")
+        matrix, first = np.zeros((len(numbers), len(numbers))), np.zeros(len(numbers))
+        sources, targets, chances = zip(*moves, strict=True)
+        matrix[sources, targets], first[: len(start)] = chances, list(start.values())
+        totals = np.tensordot(state_shares(matrix, first, self._match), gains, 1)
+        return totals / np.maximum(counts, 1)[:, None]
+
+    def _first_states(self, counts: Sequence[int]) -> dict[Members, float]:
+        """Each member imagines a past of its own."""
+        present = [(kind, count) for kind, count in enumerate(counts) if count]
+        is_random = self._match.imagined_action(0) is None
+        starts = [self._automata[kind].starts[: None if is_random else 1] for kind, _ in present]
+        draws = [
+            (count, np.bincount(own) / len(own)) for (_, count), own in zip(present, starts, strict=True)
+        ]
+        states = {}
+        for splits, chance in self._draw(draws):
+            members = (
+                ((kind, state), count)
+                for (kind, _), split in zip(present, splits, strict=True)
+                for state, count in split
+            )
+            states[tuple(members)] = chance
+        return states
+
+    def _round(self, members: Members) -> tuple[np.ndarray, dict[Members, float]]:
+        """What each type's members expect together of a round, and the states that may follow it."""
+        gain, following = np.zeros((len(self._automata), 3)), dict[Members, float]()
+        for (kind, state), _ in members:
+            self._automata[kind].check_reached([state])
+        draws = [(count, self._played[kind][state]) for (kind, state), count in members]
+        for splits, chance in self._draw(draws):
+            cooperators = sum(count for split in splits for action, count in split if action == 0)
+            after: Counter[tuple[int, int]] = Counter()
+            for ((kind, state), _), split in zip(members, splits, strict=True):
+                for action, count in split:
+                    others = cooperators - (action == 0)
+                    gain[kind, 0] += chance * count * self._payoffs[action, others]
+                    gain[kind, 1 + action] += chance * count
+                    majority = int(2 * others < self._size - 1)
+                    after[kind, int(self._automata[kind].following[state, action, majority])] += count
+            key = tuple(sorted(after.items()))
+            following[key] = following.get(key, 0.0) + chance
+        return gain, following
+
+    def _draw(
+        self, draws: list[tuple[int, np.ndarray]]
+    ) -> Iterator[tuple[list[list[tuple[int, int]]], float]]:
+        """In each draw, so many members each take an option by these chances. Gives every result."""
+        options = [np.flatnonzero(chances).tolist() for _, chances in draws]
+        ways = (
+            math.comb(count + len(own) - 1, count) for (count, _), own in zip(draws, options, strict=True)
+        )
+        self._outcomes += math.prod(ways)
+        if self._outcomes > MOST_OUTCOMES:
+            raise NoExactMean(f"its groups' rounds have more than {MOST_OUTCOMES:,} outcomes")
+        results = [
+            list(_multinomial(count, own, chances))
+            for (count, chances), own in zip(draws, options, strict=True)
+        ]
+        for result in product(*results):
+            yield [split for split, _ in result], math.prod(chance for _, chance in result)
+
+
+def _multinomial(
+    count: int, options: list[int], chances: np.ndarray
+) -> Iterator[tuple[list[tuple[int, int]], float]]:
+    for takers in compositions(count, len(options)).tolist():
+        split = [(option, taken) for option, taken in zip(options, takers, strict=True) if taken]
+        logs = (taken * math.log(chances[option]) - math.lgamma(taken + 1) for option, taken in split)
+        yield split, math.exp(math.lgamma(count + 1) + sum(logs))

@@ -1,0 +1,150 @@
+"""The automaton of any rule that does not learn, found by working out its record from state to state."""
+
+from typing import Any
+
+import numpy as np
+
+from coopsim.agents import Agent, Arena, FixedStrategy
+from coopsim.expectation.automata import MOST_STATES, Automaton, NoExactMean, fixed_automaton
+from coopsim.lanes.expressions import walk
+from coopsim.lanes.interpreter import evaluate
+from coopsim.lanes.values import BOOL, INT, Value, cast
+from coopsim.tracing.hooks import Writes, names_read
+from coopsim.tracing.probes import parameter_inputs
+from coopsim.tracing.program import Program
+from coopsim.tracing.traced_agent import FAULTS
+
+Inputs = dict[str, np.ndarray]
+"""A matrix for each name, with a row for each state or one row for all."""
+
+_FIRST_PIECES = 256
+_HALVINGS = 40
+_MOST_PIECES = 2**21
+
+
+def automaton_of(
+    agent: Agent, program: Program, arena: Arena, rounds: int | None, seat: int, payoffs: np.ndarray | None
+) -> Automaton:
+    """`rounds` is the longest match, or None. `payoffs` are the seat's, by both moves; None in a group."""
+    if type(agent) is FixedStrategy:
+        return fixed_automaton(agent, arena)
+    _check_is_finite_machine(program, has_payoffs=payoffs is not None)
+    hooks, actions, pasts = program.hooks, arena.actions, arena.actions ** (2 * program.memory)
+    role = seat * pasts if program.roles == 2 else 0
+    constants = parameter_inputs(agent.parameters(arena), program.layout)
+    constants |= {"lowest": np.array([[arena.lowest_payoff]]), "highest": np.array([[arena.highest_payoff]])}
+    constants = _after(hooks.begin, _after(hooks.birth, constants))
+    states = _States(program)
+    starts = states.numbers(constants | {"state": role + np.arange(pasts)[:, None]})
+    chances: list[np.ndarray] = []
+    following: list[np.ndarray] = []
+    faults: list[int] = []
+    while len(faults) < len(states.rows):
+        first, inputs = len(faults), constants | states.inputs(len(faults))
+        count = len(inputs["state"])
+        chosen, failed = _action_chances(program, inputs)
+        chances.append(chosen)
+        faults += failed.tolist()
+        if len(chances) == rounds:  # the match ends before any later state
+            following.append(np.arange(first, first + count).repeat(actions**2))
+            break
+        rows, own, other = (index.reshape(-1, 1) for index in np.indices((count, actions, actions)))
+        changes = {name: value for name, value in hooks.choose.items() if name != "_fault"}
+        inputs = _rows(_after(changes, inputs), rows[:, 0])
+        next_state = role + (inputs["state"] * actions**2 + own * actions + other) % pasts
+        step = {"action": own, "other_action": other, "next_state": next_state, "next_action": own}
+        step["payoff"] = own if payoffs is None else payoffs[own, other]
+        following.append(states.numbers(_after(hooks.learn, inputs | step) | {"state": next_state}))
+    messages = tuple(FAULTS[code] if code else "" for code in faults)
+    moves = np.concatenate(following).reshape(-1, actions, actions)
+    return Automaton(np.concatenate(chances), moves, starts, program.memory, messages)
+
+
+def _check_is_finite_machine(program: Program, *, has_payoffs: bool) -> None:
+    hooks = program.hooks
+    remembered = [value for name, value in hooks.choose.items() if name != "_fault"]
+    if "chance" in names_read(*remembered):
+        raise NoExactMean("it remembers what its `chance` was")
+    if program.agent.looks_ahead and (remembered or hooks.learn.keys() - {"_fault"}):
+        raise NoExactMean("it both looks ahead and keeps a table for the match")
+    if not has_payoffs and "payoff" in names_read(*hooks.learn.values()):
+        raise NoExactMean("it reacts to what its group paid")
+
+
+def _after(writes: Writes, inputs: Inputs) -> Inputs:
+    return inputs | dict(zip(writes, evaluate(list(writes.values()), inputs), strict=True))
+
+
+def _rows(inputs: Inputs, rows: np.ndarray) -> Inputs:
+    return {name: values if len(values) == 1 else values[rows] for name, values in inputs.items()}
+
+
+class _States:
+    """Numbers the states in the order in which they are found: the past rounds, with the match's tables."""
+
+    def __init__(self, program: Program) -> None:
+        self._widths = {"state": 1, "_fault": 1}
+        self._widths |= {name: program.layout.fields[name].cells or 1 for name in sorted(program.written)}
+        self.rows: dict[tuple[float, ...], int] = {}
+
+    def numbers(self, inputs: Inputs) -> np.ndarray:
+        count = len(inputs["state"])
+        columns = [np.broadcast_to(inputs[name], (count, width)) for name, width in self._widths.items()]
+        distinct, which = np.unique(np.hstack(columns).astype(float), axis=0, return_inverse=True)
+        numbers = np.array([self.rows.setdefault(tuple(row), len(self.rows)) for row in distinct.tolist()])
+        if len(self.rows) > MOST_STATES:
+            raise NoExactMean(f"it can be in more than {MOST_STATES:,} states within a match")
+        return numbers[which]
+
+    def inputs(self, first: int) -> Inputs:
+        columns = np.hsplit(np.array(list(self.rows)[first:]), np.cumsum(list(self._widths.values()))[:-1])
+        inputs = dict(zip(self._widths, columns, strict=True))
+        return inputs | {name: inputs[name].astype(int) for name in ("state", "_fault")}
+
+
+def _action_chances(program: Program, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+    """For each state, the share of [0, 1) in which `chance` gives each action, and a fault's code or 0.
+
+    A piece of the range is halved until every decision that depends on chance is the same at both its ends.
+    """
+    hooks, count = program.hooks, len(inputs["state"])
+    outputs = [cast(hooks.action, INT), *([hooks.choose["_fault"]] if "_fault" in hooks.choose else [])]
+    watched = [*outputs, *_decisions(outputs)]
+
+    def outcomes(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+        chance = np.minimum(points, 1 - 2.0**-24)[:, None]
+        found: Any = evaluate(watched, _rows(inputs, rows) | {"chance": chance})
+        return np.hstack(np.broadcast_arrays(chance, *found))[:, 1:]
+
+    chances, faults = np.zeros((count, program.layout.actions)), inputs["_fault"][:, 0].copy()
+    pieces = _FIRST_PIECES if program.uses_chance else 1
+    rows, lows, width = (
+        np.arange(count).repeat(pieces),
+        np.tile(np.arange(pieces) / pieces, count),
+        1 / pieces,
+    )
+    for halving in range(_HALVINGS + 1):
+        at_low = outcomes(rows, lows)
+        is_settled = (at_low == outcomes(rows, lows + width)).all(axis=1) | (halving == _HALVINGS)
+        np.add.at(chances, (rows[is_settled], at_low[is_settled, 0].astype(int)), width)
+        if len(outputs) > 1:
+            np.maximum.at(faults, rows, at_low[:, 1].astype(int))
+        if is_settled.all():
+            break
+        width /= 2
+        rows, lows = rows[~is_settled].repeat(2), (lows[~is_settled, None] + [0, width]).ravel()
+        if len(rows) > _MOST_PIECES:
+            raise NoExactMean("it cuts the range of `chance` into too many pieces")
+    return chances, faults
+
+
+def _decisions(outputs: list[Value]) -> list[Value]:
+    """The comparisons, floors and signs on the way from `chance` to the outputs."""
+    by_chance: dict[str, Value] = {}
+    for value in walk(outputs):
+        if (value.op == "given" and value.detail[0] == "chance") or any(
+            a.key in by_chance for a in value.args
+        ):
+            by_chance[value.key] = value
+    steps = [value for value in by_chance.values() if value.type == BOOL or value.op == "floor"]
+    return steps + [value.args[0] < 0 for value in by_chance.values() if value.op == "abs"]

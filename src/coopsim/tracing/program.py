@@ -1,0 +1,137 @@
+"""What a type of agent compiles to. Types that differ only in their numbers have equal programs."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+from coopsim.agents import Agent, Arena
+from coopsim.errors import ExperimentError
+from coopsim.lanes.expressions import walk
+from coopsim.lanes.values import DOUBLE
+from coopsim.tracing.blame import blame, watching
+from coopsim.tracing.hooks import Hooks, names_read, trace_hooks
+from coopsim.tracing.layout import Layout
+from coopsim.tracing.probes import stalling_tables
+from coopsim.tracing.traced_agent import TracedAgent, touched_cells
+
+
+@dataclass(frozen=True)
+class Program:
+    key: str
+    agent: Agent = field(compare=False)
+    """One of the types that have this program."""
+    layout: Layout = field(compare=False)
+    memory: int = field(compare=False)
+    roles: int = field(compare=False)
+    hooks: Hooks = field(compare=False)
+    meaning: str = field(compare=False)
+    """A hash of all that the rule does. Unlike the key, it leaves out the lines that faults would name."""
+
+    @cached_property
+    def written(self) -> frozenset[str]:
+        """The tables that may change after birth."""
+        return frozenset().union(*self.hooks.in_life) - {"_fault"}
+
+    @property
+    def learns(self) -> bool:
+        """Whether anything that it changes outlasts a match."""
+        return not self.written <= set(self.lasting("match"))
+
+    @cached_property
+    def uses_chance(self) -> bool:
+        return "chance" in names_read(*self.hooks.expressions)
+
+    @property
+    def may_fail(self) -> bool:
+        return any("_fault" in writes for writes in (self.hooks.birth, *self.hooks.in_life))
+
+    @cached_property
+    def sweeps_memory(self) -> bool:
+        """Whether a match changes the whole of a large table at once."""
+        stored = TracedAgent(self.layout, None, None).stored
+        in_match = (self.hooks.begin, self.hooks.choose, self.hooks.learn)
+        return not self.layout.in_registers and any(
+            self.layout.fields[name].cells and touched_cells(value, stored(name)) is None
+            for writes in in_match
+            for name, value in writes.items()
+        )
+
+    @cached_property
+    def has_long_chains(self) -> bool:
+        """Whether its arithmetic often waits, on divisions or double precision, so that more lanes pay."""
+        is_slow = (v.op in ("div", "sqrt") or v.type == DOUBLE for v in walk(self.hooks.expressions))
+        return self.layout.in_registers and any(is_slow)
+
+    @property
+    def is_memory_one(self) -> bool:
+        """Whether its states are CC, CD, DC and DD, or it has only one."""
+        layout = self.layout
+        has_letters = layout.actions == 2 and layout.cooperates is not None
+        return has_letters and self.roles == 1 and self.memory <= 1 and layout.states == 4**self.memory
+
+    def lasting(self, *spans: str) -> list[str]:
+        return [name for name, table in self.layout.tables.items() if table.lasts in spans]
+
+
+_known: ContextVar[dict[tuple[int, Arena], Program]] = ContextVar("known")
+
+
+@contextmanager
+def tracing_once() -> Iterator[None]:
+    """While no user's code can change a global, as in planning a sweep, their rules are traced only once."""
+    token = _known.set({})
+    try:
+        yield
+    finally:
+        _known.reset(token)
+
+
+def program_of(name: str, agent: Agent, arena: Arena) -> Program:
+    """The type's name serves only for messages."""
+    arena = replace(arena, lowest_payoff=0.0, highest_payoff=1.0)  # payoffs reach a rule as data
+    try:
+        if agent.is_built_in():
+            return _built_in_program(agent, arena)
+        known = _known.get({})
+        if (key := (id(agent), arena)) not in known:
+            known[key] = _users_program(agent, arena)
+        return known[key]
+    except Exception as error:
+        raise ExperimentError(f"agents.{name}: {blame(agent, error)}") from None
+
+
+@lru_cache(maxsize=4096)
+def _built_in_program(agent: Agent, arena: Arena) -> Program:
+    layout = Layout(agent, arena)
+    return _program(agent, arena, layout, trace_hooks(agent, layout))
+
+
+def _users_program(agent: Agent, arena: Arena) -> Program:
+    """A table that would stall in single precision is made double, which may show that another would too."""
+    precise: set[str] = set()
+    with watching(agent) as watched:
+        while True:
+            layout = Layout(agent, arena, precise)
+            hooks = trace_hooks(watched, layout)
+            if not (stalling := stalling_tables(agent.parameters(arena), layout, hooks)):
+                return _program(agent, arena, layout, hooks)
+            precise |= stalling
+
+
+def _program(agent: Agent, arena: Arena, layout: Layout, hooks: Hooks) -> Program:
+    memory, everything = agent.remembered_rounds(arena), (hooks.birth, *hooks.in_life)
+    tables = [(name, table.lasts, layout.fields[name].type) for name, table in layout.tables.items()]
+    shape = layout.states, layout.actions, layout.cooperates, memory, arena.roles, agent.looks_ahead
+    changes = [{name: value.key for name, value in writes.items()} for writes in everything]
+    faults = [writes.pop("_fault", None) for writes in changes]
+    meaning = _hashed(tables, shape, hooks.action.key, changes)
+    return Program(
+        _hashed(meaning, layout.fields, faults), agent, layout, memory, arena.roles, hooks, meaning
+    )
+
+
+def _hashed(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]

@@ -1,0 +1,22 @@
+"""Which types of agent the first table describes, and so have a greedy action and a strategy's label."""
+
+from coopsim.agents import Agent, Arena, FixedStrategy
+from coopsim.genes import Gene
+from coopsim.tracing.inspection import is_users
+from coopsim.tracing.probes import plays_by_first_table
+from coopsim.tracing.program import Program
+
+
+def has_greedy_action(agent: Agent, program: Program, arena: Arena) -> bool:
+    if isinstance(agent, FixedStrategy) and not isinstance(agent.strategy, Gene):
+        chances = agent.probabilities(arena)
+        if ((chances == chances.max(axis=1, keepdims=True)).sum(axis=1) > 1).any():
+            return False  # it tosses a coin, and always will
+    return not is_users(agent.choose.__module__) or plays_by_first_table(
+        agent.parameters(arena), program.layout, program.hooks
+    )
+
+
+def has_strategy(agent: Agent, program: Program, arena: Arena) -> bool:
+    """Whether four letters, such as CDCD, say what it plays."""
+    return program.is_memory_one and has_greedy_action(agent, program, arena)
