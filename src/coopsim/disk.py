@@ -15,9 +15,9 @@ def replacing(path: Path, partial: Path | None = None) -> Iterator[IO[bytes]]:
 
     Until then it lies at `partial`, by default a name that no other writer has.
     """
-    partial = partial or path.parent / f".{secrets.token_hex(4)}.partial"
+    partial = partial or path.parent / f".{secrets.token_hex(8)}.partial"
     try:
-        with partial.open("wb") as file:
+        with partial.open("w+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

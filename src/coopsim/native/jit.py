@@ -10,10 +10,10 @@ from typing import Any, TypeVar, cast
 
 from numba import int64, njit, none
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
+
+from coopsim.native.cache import CodeCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -93,26 +93,16 @@ def with_globals(function: Function, **names: Any) -> Function:
     return cast(Function, copy)
 
 
-class _QuickCache(FunctionCache):
-    """numba's own first imports all that it could compile, which would be a fifth of a tiny run's time."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-
 def _cached(function: Any, name: str, **options: Any) -> Any:
     function.__qualname__ = name
     dispatcher = njit(**options)(function)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles
-        dispatcher._cache = _QuickCache(function)
+        dispatcher._cache = CodeCache(function)
     return dispatcher
 
 
 def _name(function: Any, variant: str) -> str:
-    # numba watches only the function's own file, and names the cache's files after the function. A name for
-    # each variant also keeps two processes from numbering different kernels alike.
+    # The cache's files are named after the function, so its name must change with all that it can reach.
     folders = {Path(function.__code__.co_filename).parent, Path(__file__).parent}
     return f"{function.__name__}_{digest(variant, *sorted(map(source_digest, folders)))}"
 
