@@ -3,6 +3,9 @@
 from coopsim.engine.breeds import row_words
 from coopsim.engine.functions import group_payoff_stage, turns_stage
 from coopsim.engine.plan import Plan, plan_of
+from coopsim.engine.replays import seats_per_event
+from coopsim.engine.stages.groups import SHARED_BENCH
+from coopsim.engine.stages.structures import BENCH_COLUMNS, Outcome
 from coopsim.engine.workspace import edge_count, seats_at_once
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
@@ -16,7 +19,7 @@ MATCHES_TO_FILL_A_WAVE = 192
 def check(cell: Experiment) -> None:
     """Raise ExperimentError for a rule that cannot be compiled, or a generation too long to number."""
     plan = plan_of(cell)
-    if not plan.is_tabled and (seats := _seats_per_generation(cell, plan)) >= MOST_SEATS:
+    if not plan.is_tabled and (seats := _seats_in_later_generation(cell, plan)) >= MOST_SEATS:
         raise ExperimentError(
             f"population: a generation would seat {seats:,.0f} players, and the limit is {MOST_SEATS:,}; "
             "lower its size, degree or matches"
@@ -27,21 +30,28 @@ def check(cell: Experiment) -> None:
         group_payoff_stage(plan.group_payoff)
 
 
-def _seats_per_generation(cell: Experiment, plan: Plan) -> float:
+def _seats_for_everyone(cell: Experiment, plan: Plan) -> float:
     everyone = plan.size // plan.group_size * plan.group_size if plan.is_pool else 2 * edge_count(cell)
     seats = float(everyone + (plan.size if plan.is_grouped and not plan.is_pool else 0)) * plan.pairings
-    seats += 2 * plan.size * plan.self_play
-    if not plan.replays or cell.evolution is None:
-        return seats
-    degree = plan.size - 1 if plan.is_pool else 2 * edge_count(cell) / plan.size
-    compared = {"pair": 2, "neighbors": degree + 1, "everyone": plan.size}[cell.evolution.compares]
-    match_size = degree + 1 if plan.is_grouped and not plan.is_pool else plan.group_size
-    return seats * min(compared * match_size, plan.size * (plan.group_size if plan.is_pool else 1))
+    return seats + 2 * plan.size * plan.self_play
+
+
+def _seats_in_later_generation(cell: Experiment, plan: Plan) -> float:
+    """Under an asynchronous rule everyone plays only in the first. The others are an event for each agent."""
+    if not plan.replays or cell.evolution is None or plan.generations == 1:
+        return _seats_for_everyone(cell, plan)
+    compares = cell.evolution.compares
+    if isinstance(cell.population, NetworkPopulation):
+        return plan.size * seats_per_event(cell.population, compares, plan.is_grouped)
+    compared = {"pair": 2, "neighbors": plan.size - 1, "everyone": plan.size}[compares]
+    return float(plan.size * compared * plan.group_size * plan.pairings)
 
 
 def rounds_per_generation(cell: Experiment) -> float:
-    """Rounds between two, counting a group's round as half its members. Replays are estimated."""
-    return _seats_per_generation(cell, plan_of(cell)) / 2 * cell.match.expected_rounds
+    """The mean number of rounds between two, counting a group's round as half its members."""
+    plan = plan_of(cell)
+    seats = _seats_for_everyone(cell, plan) + (plan.generations - 1) * _seats_in_later_generation(cell, plan)
+    return seats / plan.generations / 2 * cell.match.expected_rounds
 
 
 def bytes_per_run(cell: Experiment) -> int:
@@ -53,6 +63,18 @@ def bytes_per_run(cell: Experiment) -> int:
     per_seat = 30 + 24 * plan.conditions.tracks_edges
     rows = 4 * row_words(cell, plan) * (plan.size + spares)
     return rows + 130 * plan.size + 32 * edge_count(cell) + per_seat * seats_at_once(cell, plan)
+
+
+def reserved_bytes_per_run(cell: Experiment) -> int:
+    """With the arrays that are never touched. They take no memory, but `ulimit -v` and `-d` count them."""
+    plan = plan_of(cell)
+    row, seats = 4 * row_words(cell, plan), max(seats_at_once(cell, plan), 2 * plan.size)
+    reserved = (280 + 2 * row * (not plan.is_tabled)) * plan.size + 64 * edge_count(cell) + 56 * seats
+    if plan.is_grouped:
+        reserved += (4 * len(BENCH_COLUMNS) + 2 * row + Outcome.dtype.itemsize) * min(
+            seats, SHARED_BENCH + plan.size
+        )
+    return max(bytes_per_run(cell), reserved)
 
 
 def runs_per_batch(cell: Experiment) -> int:
