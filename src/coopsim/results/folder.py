@@ -9,6 +9,7 @@ from typing import Any
 
 from coopsim.errors import ExperimentError
 from coopsim.results.journal import scan_journal
+from coopsim.results.reading import reading
 from coopsim.results.records import TABLES, RunId, Source, StoredCell
 
 FORMAT = 2
@@ -39,7 +40,7 @@ class Plan:
 
 
 def read_provenance(folder: Path) -> dict[str, Any]:
-    with _reading(folder / PROVENANCE) as path:
+    with reading(folder / PROVENANCE) as path:
         provenance = json.loads(path.read_text(encoding="utf-8"))
         version = int(provenance["format"])
     if version > FORMAT:
@@ -51,7 +52,7 @@ def read_provenance(folder: Path) -> dict[str, Any]:
 
 
 def read_plan(folder: Path) -> Plan:
-    with _reading(folder / PLAN) as path:
+    with reading(folder / PLAN) as path:
         plan = json.loads(path.read_text(encoding="utf-8"))
         return Plan([StoredCell(**cell) for cell in plan["cells"]], plan["description"])
 
@@ -64,12 +65,12 @@ def open_sources(folder: Path, tables: tuple[str, ...] = TABLES) -> Iterator[dic
     sources: dict[str, list[Source]] = {table: [] for table in tables}
     with ExitStack() as files:
         # The journal first: a writer removes it only once the tables hold all that was in it.
-        with _reading(folder / JOURNAL) as path, suppress(FileNotFoundError):
+        with reading(folder / JOURNAL) as path, suppress(FileNotFoundError):
             journal, _ = scan_journal(files.enter_context(path.open("rb")))
             sources = {table: [journal[table]] for table in tables}
         for table in tables:
-            with _reading(folder / TABLE_FILES[table]) as path, suppress(FileNotFoundError):
-                sources[table].append(ParquetSource(files.enter_context(path.open("rb"))))
+            with reading(folder / TABLE_FILES[table]) as path, suppress(FileNotFoundError):
+                sources[table].append(ParquetSource(files.enter_context(path.open("rb")), path))
         yield sources
 
 
@@ -77,13 +78,3 @@ def runs_in_tables(folder: Path, tables: tuple[str, ...] = TABLES) -> list[set[R
     """The runs that each table has. They differ only if a file has been removed."""
     with open_sources(folder, tables) as sources:
         return [{run for source in places for run in source.runs} for places in sources.values()]
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[Path]:
-    try:
-        yield path
-    except (FileNotFoundError, NotADirectoryError):
-        raise ExperimentError(f"{path.parent} is not a folder of results: it has no {path.name}") from None
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        raise ExperimentError(f"{path} cannot be read, or is not as coopsim wrote it: {error}") from None

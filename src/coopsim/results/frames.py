@@ -1,4 +1,4 @@
-"""Arrays in a file that can be appended to, and whose torn end can be told from its sound part.
+"""Arrays in a file that can be appended to, and whose torn or damaged parts can be told from the sound ones.
 
 A frame is three little-endian 64-bit numbers (the lengths of its header and its body, and the CRC-32 of
 both), a JSON header, and a body of raw arrays. The header holds a label, and a value that refers to them.
@@ -16,10 +16,13 @@ import numpy as np
 
 _PREFIX = struct.Struct("<QQQ")
 _READ_SIZE = 2**24
+_SEARCH_SIZE = 2**16
+_HEADER_START = b'\0\0\0\0["'
+"""The checksum's upper half, and then the start of a label."""
 
 
-def write_frame(file: IO[bytes], label: Any, value: Any) -> None:
-    """`value` is JSON with arrays among its leaves: of numbers, or of text and None."""
+def write_frame(file: IO[bytes], label: list[Any], value: Any) -> None:
+    """The label starts with a text. `value` is JSON that may hold arrays of numbers, or of text and None."""
     body: list[np.ndarray] = []
 
     def refer(array: np.ndarray) -> dict[str, Any]:
@@ -43,7 +46,9 @@ def write_frame(file: IO[bytes], label: Any, value: Any) -> None:
 
 
 def read_frame(file: IO[bytes], start: int) -> Any:
-    """The value of a frame that `scan_frames` has found."""
+    """The value of a frame that `scan_frames` has found. Raises ValueError if it has changed since."""
+    if _sound_frame(file, start) is None:
+        raise ValueError("a part of it is damaged")
     file.seek(start)
     header_size, body_size, _ = _PREFIX.unpack(file.read(_PREFIX.size))
     header, body = file.read(header_size), np.empty(body_size, np.uint8)
@@ -61,19 +66,36 @@ def read_frame(file: IO[bytes], start: int) -> Any:
 
 
 def scan_frames(file: IO[bytes]) -> Iterator[tuple[Any, int, int]]:
-    """The label, start and end of each frame, up to the first that is cut short or damaged."""
+    """The label, start and end of each frame that is neither cut short nor damaged."""
     start, size = 0, os.fstat(file.fileno()).st_size
-    while start + _PREFIX.size <= size:
-        file.seek(start)
-        header_size, body_size, expected = _PREFIX.unpack(file.read(_PREFIX.size))
-        end = start + _PREFIX.size + header_size + body_size
-        if not header_size or end > size:
-            return
-        header = file.read(header_size)
-        checksum = zlib.crc32(header)
-        for done in range(0, body_size, _READ_SIZE):
-            checksum = zlib.crc32(file.read(min(_READ_SIZE, body_size - done)), checksum)
-        if checksum != expected:
-            return
-        yield json.loads(header.partition(b"\n")[0]), start, end
-        start = end
+    while start < size:
+        if frame := _sound_frame(file, start):
+            header, end = frame
+            yield json.loads(header.partition(b"\n")[0]), start, end
+            start = end
+        else:
+            start = _next_start(file, start, size)
+
+
+def _sound_frame(file: IO[bytes], start: int) -> tuple[bytes, int] | None:
+    """Its header and its end."""
+    file.seek(start)
+    header_size, body_size, expected = _PREFIX.unpack(file.read(_PREFIX.size).ljust(_PREFIX.size, b"\0"))
+    end = start + _PREFIX.size + header_size + body_size
+    if not header_size or end > os.fstat(file.fileno()).st_size:
+        return None
+    header = file.read(header_size)
+    checksum = zlib.crc32(header)
+    for done in range(0, body_size, _READ_SIZE):
+        checksum = zlib.crc32(file.read(min(_READ_SIZE, body_size - done)), checksum)
+    return (header, end) if checksum == expected else None
+
+
+def _next_start(file: IO[bytes], damaged: int, size: int) -> int:
+    """The next place at which a frame may start. The damaged one's lengths may not lead there."""
+    lead = _PREFIX.size - _HEADER_START.index(b"[")
+    for start in range(damaged + 1, size, _SEARCH_SIZE):
+        file.seek(start + lead)
+        if (found := file.read(_SEARCH_SIZE + len(_HEADER_START)).find(_HEADER_START)) >= 0:
+            return start + found
+    return size

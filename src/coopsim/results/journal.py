@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO, Any
 
 from coopsim.results.frames import read_frame, scan_frames, write_frame
+from coopsim.results.reading import reading
 from coopsim.results.records import TABLES, Block, Record, RunId, Shape
 
 
 def append_run(file: IO[bytes], run: RunId, record: Record) -> None:
-    """A frame for each table. The run counts once the last is whole."""
+    """A frame for each table. The run counts only if all of them are sound."""
     for table in TABLES:
         write_frame(file, [table, run, Shape.of(record[table])], record[table])
 
@@ -23,20 +25,23 @@ class JournalSource:
         return self.runs[run][1]
 
     def read(self, runs: Sequence[RunId]) -> list[Block]:
-        return [read_frame(self.file, self.runs[run][0]) for run in runs]
+        with reading(Path(self.file.name)):
+            return [read_frame(self.file, self.runs[run][0]) for run in runs]
 
 
 def scan_journal(file: IO[bytes]) -> tuple[dict[str, JournalSource], int]:
     """Each table's source, and the position at which the last whole run ends."""
     sources = {table: JournalSource(file) for table in TABLES}
     shared: dict[Any, Any] = {}
-    pending, sound = {}, 0
+    pending: dict[str, tuple[int, Shape]] = {}
+    run, sound = RunId("", -1), 0
     for (table, (cell, replicate), (rows, widths)), start, end in scan_frames(file):
+        if RunId(cell, replicate) != run or table == TABLES[0]:
+            run, pending = RunId(shared.setdefault(cell, cell), replicate), {}
         shape = Shape(rows, tuple(map(tuple, widths)))
         pending[table] = start, shared.setdefault(shape, shape)
-        if table == TABLES[-1]:
-            run = RunId(shared.setdefault(cell, cell), replicate)
+        if len(pending) == len(TABLES):
             for name, place in pending.items():
                 sources[name].runs[run] = place
-            pending, sound = {}, end
+            sound = end
     return sources, sound

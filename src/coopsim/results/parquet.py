@@ -4,11 +4,14 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
+from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from coopsim.results.checksums import Checksums, add_checksums
+from coopsim.results.reading import reading
 from coopsim.results.records import RunId, Shape
 from coopsim.results.tables import Assembly
 
@@ -17,28 +20,41 @@ _ROW_GROUP = 2**17
 
 
 def write_table(file: IO[bytes], table: Assembly) -> None:
-    """Every cell must have its replicates from 0 on, without gaps."""
+    """The file must be open for reading too."""
     layouts: dict[Any, int] = {}
     cells = []
     for key, group in groupby(table.entries, lambda entry: entry.run.cell):
-        shapes = [entry.shape for entry in group]
+        replicates, shapes = zip(*((entry.run.replicate, entry.shape) for entry in group), strict=True)
+        assert replicates == tuple(range(len(shapes))), "the index knows a replicate by its place"
         widest = max(shapes, key=lambda shape: sum(width for _, width in shape.widths)).widths
         cells.append([key, layouts.setdefault(widest, len(layouts)), [shape.rows for shape in shapes]])
     # Dictionaries and statistics for floats cost more time than all the rest, and rarely pay.
     discrete = [field.name for field in table.schema if field.type in (pa.int64(), pa.large_string())]
     with pq.ParquetWriter(
-        file, table.schema, compression="zstd", use_dictionary=discrete, write_statistics=discrete
+        file,
+        table.schema,
+        compression="zstd",
+        use_dictionary=discrete,
+        write_statistics=discrete,
+        write_page_checksum=True,
     ) as writer:
         for piece in table.pieces():
             writer.write_table(piece, row_group_size=_ROW_GROUP)
-        writer.add_key_value_metadata({_INDEX: json.dumps({"layouts": list(layouts), "cells": cells})})
+        index = {"layouts": list(layouts), "cells": cells, "has_checksums": True}
+        writer.add_key_value_metadata({_INDEX: json.dumps(index)})
+    add_checksums(file)
 
 
 class ParquetSource:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], path: Path) -> None:
+        self._path = path
+        self._checksums = Checksums(file)
         self._file = pq.ParquetFile(file)
-        footer = self._file.metadata
+        footer = self._footer = self._file.metadata
         index = json.loads(footer.metadata[_INDEX])
+        # Otherwise damage to the checksums' mark would pass the file off as one that has none.
+        if index.get("has_checksums") and not self._checksums.are_present:
+            raise ValueError("its checksums are missing or damaged")
         layouts = [tuple(map(tuple, widths)) for widths in index["layouts"]]
         self.runs: dict[RunId, tuple[int, Shape]] = {}
         start = 0
@@ -65,7 +81,9 @@ class ParquetSource:
         while start < stop:
             group = bisect_right(self._group_starts, start) - 1
             if self._held[0] != group:
-                self._held = group, self._file.read_row_group(group, use_threads=False)
+                with reading(self._path):
+                    self._checksums.check_group(self._footer, group)
+                    self._held = group, self._file.read_row_group(group, use_threads=False)
             rows = self._held[1].slice(start - self._group_starts[group], stop - start)
             start += len(rows)
             yield rows
