@@ -214,7 +214,7 @@ def test_the_last_generation_is_recorded(generations, recorded):
     assert results.series["generation"].tolist() == recorded
 
 
-def test_a_rule_that_raises_in_replicate_2_fails_at_once_and_finished_work_is_kept(tmp_path):
+def test_a_rule_that_raises_in_replicate_2_loses_no_other_run(tmp_path):
     class Fragile(cs.Agent):
         kind = "fragile"
         luck: cs.Heritable = cs.heritable(cs.Gene(0, 1), "Differs between replicates.")
@@ -234,5 +234,5 @@ def test_a_rule_that_raises_in_replicate_2_fails_at_once_and_finished_work_is_ke
     with pytest.raises(cs.RunError, match=r"replicate 2, generation 0: .*unlucky.*test_faults.py, line"):
         run(replicates=4, workers=1, **tables)
     kept = cs.load(tmp_path / "out")
-    pd.testing.assert_frame_equal(kept.replicates, finished)
-    assert kept.missing["replicate"].tolist() == [2, 3]
+    pd.testing.assert_frame_equal(kept.replicates[:2], finished)
+    assert kept.missing["replicate"].tolist() == [2]

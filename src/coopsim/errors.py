@@ -1,5 +1,7 @@
 """The errors that users are meant to read."""
 
+from typing import Any
+
 
 class CoopsimError(Exception):
     """A failure whose message says all that the user needs; the command shows no traceback."""
@@ -11,6 +13,9 @@ class ExperimentError(CoopsimError, ValueError):
 
 class RunError(CoopsimError, RuntimeError):
     """A run that started and could not go on. The command exits with status 1."""
+
+    results: Any = None
+    """From `run`, the `Results` of the runs that finished."""
 
 
 class BatchError(RunError):

@@ -121,7 +121,7 @@ def test_new_results_leave_nothing_of_a_reproduction(coopsim, reproduced, change
 
 
 def test_overwriting_keeps_the_files_that_a_user_added_or_changed(coopsim, reproduced):
-    own = {"notes.csv", "extra.csv", "figures/mine.png", "figures/lock-in.pdf"}
+    own = {"notes.csv", "claims.csv", "extra.csv", "figures/mine.png", "figures/lock-in.pdf"}
     for name in own:
         (reproduced / name).write_text("mine")
     assert coopsim("run", "macy-flache", "--out", "a", "--set", "replicates=2", "--overwrite")[0] == 0
@@ -133,6 +133,14 @@ def test_reproducing_again_drops_what_the_entry_no_longer_makes(reproduced):
     before = files_in(reproduced)
     cs.reproduce("macy-flache", quick=True, out=reproduced)
     assert files_in(reproduced) == before - {"extra.csv"}
+
+
+def test_reproducing_again_keeps_a_file_that_a_user_changed(reproduced):
+    (reproduced / "claims.csv").write_text("mine")
+    cs.reproduce("macy-flache", quick=True, out=reproduced)
+    assert files_in(reproduced / "kept") == {"claims.csv"}
+    assert (reproduced / "kept/claims.csv").read_text() == "mine"
+    assert len(pd.read_csv(reproduced / "claims.csv")) == 3
 
 
 def test_the_list_of_a_reproductions_files_cannot_point_outside_its_folder(reproduced):

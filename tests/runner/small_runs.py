@@ -32,6 +32,32 @@ def lasting(seconds, **changes):
     return small(generations=round(seconds * 3e8 / (4 * 400 * 1000)), **values | changes)
 
 
+class Fragile(cs.Agent):
+    luck: cs.Heritable = cs.heritable(cs.Gene(0, 1), "It differs between replicates, and mutates.")
+    limit: cs.Heritable = cs.heritable(2.0, "An agent whose luck reaches this fails.")
+    kind = "fragile_in_a_run"
+
+    def tables(self):
+        return {"values": cs.Table()}
+
+    def choose(self, me, state, chance):
+        return 0 if chance < me.luck else 1
+
+    def learn(self, me, step):
+        assert me.luck < me.limit
+
+
+def fragile(limit, **changes):
+    """The limit changes nothing in a run that does not fail, and one above 1 is never reached."""
+    values = {
+        "population": cs.Pool(size=10),
+        "evolution": cs.Tournament(mutation_rate=0.05),
+        "replicates": 100,
+        "sweep": {},
+    }
+    return small(agents={"a": Fragile(limit=limit)}, **values | changes)
+
+
 def assert_same(first, second):
     for table in TABLES:
         pd.testing.assert_frame_equal(getattr(first, table), getattr(second, table), check_exact=True)
@@ -41,6 +67,25 @@ def contents(folder):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
     }
+
+
+def stop_at(watch, run, generation=0):
+    """Press Ctrl-C, once, when this (noise, replicate) reaches the generation."""
+
+    def interrupt(runs, batch):
+        if run in runs and batch.generation >= generation:
+            watch.before = lambda runs, batch: None
+            raise KeyboardInterrupt
+
+    watch.before = interrupt
+
+
+def flip(path, place, bit=0):
+    with path.open("r+b") as file:
+        file.seek(place)
+        [byte] = file.read(1)
+        file.seek(place)
+        file.write(bytes([byte ^ 1 << bit]))
 
 
 def start_run(file, folder, workers=2):

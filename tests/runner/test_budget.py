@@ -1,9 +1,16 @@
+import subprocess
+import sys
+import tracemalloc
 from types import SimpleNamespace
 
+import networkx as nx
+import numpy as np
 import pytest
 from small_runs import small
 
 import coopsim as cs
+from coopsim import engine
+from coopsim.engine import costs, replays
 from coopsim.runner import budget, machine
 from coopsim.runner.batches import Job, divide
 
@@ -16,6 +23,129 @@ def one_gigabyte(monkeypatch):
 def test_an_estimate_counts_cells_runs_and_rounds():
     estimate = cs.estimate(small())
     assert (estimate.cells, estimate.runs, estimate.rounds) == (2, 6, 6 * 8 * 24 * 10)
+
+
+def weighted_hubs():
+    """Most agents look to the hub, since its edges are heavy."""
+    graph = nx.cycle_graph(60)
+    nx.set_edge_attributes(graph, 1, "weight")
+    graph.add_edges_from(((60, node) for node in range(60)), weight=50)
+    return cs.GivenNetwork(graph, weight="weight")
+
+
+POPULATIONS = {
+    "pool": cs.Pool(size=41, matches=3),
+    "star": cs.Star(size=100),
+    "scale-free": cs.ScaleFree(size=200),
+    "scale-free, mixed": cs.ScaleFree(size=200, mixing=0.5),
+    "sparse": cs.ErdosRenyi(size=200, degree=1.5),
+    "lattice": cs.Lattice(width=8, height=8, neighbors=8),
+    "self-play": cs.Lattice(width=8, height=8, self_play=True),
+    "complete": cs.CompleteGraph(size=15),
+    "lollipop": nx.lollipop_graph(20, 60),
+    "weighted": weighted_hubs(),
+}
+
+
+GAMES = {"pairs": cs.PrisonersDilemma(), "groups": cs.PublicGoods()}
+
+
+@pytest.mark.parametrize("rule", [cs.Fermi, cs.DeathBirth, cs.BirthDeath, cs.BestNeighbor])
+@pytest.mark.parametrize(
+    ("name", "meetings"),
+    [
+        *((name, "pairs") for name in POPULATIONS),
+        *((name, "groups") for name in POPULATIONS if name not in ("self-play", "weighted")),
+    ],
+)
+def test_the_estimate_is_close_to_the_rounds_played(name, meetings, rule):
+    game = GAMES[meetings]
+    experiment = small(population=POPULATIONS[name], evolution=rule(), game=game, replicates=12, sweep={})
+    batch = engine.Batch([engine.Run(experiment, replicate) for replicate in range(12)])
+    seats = np.zeros(12)
+    for _ in range(experiment.generations):
+        batch.advance(1)
+        seats += batch.workspace.runs["seats_dealt"]
+    # The count is of seats, two to a round. A random network's estimate rests on one draw of it.
+    assert cs.estimate(experiment).rounds == pytest.approx(seats.sum() / 2 * 10, rel=0.25)
+
+
+@pytest.mark.parametrize("is_grouped", [False, True])
+@pytest.mark.parametrize("compares", ["pair", "neighbors"])
+@pytest.mark.parametrize(
+    "population",
+    [cs.Star(size=20_000), cs.ScaleFree(size=20_000), cs.Lattice(), cs.CompleteGraph(), cs.ErdosRenyi()],
+    ids=lambda population: population.kind,
+)
+def test_a_network_too_large_to_draw_is_estimated_roughly(population, compares, is_grouped, monkeypatch):
+    counted = replays.seats_per_event.__wrapped__(population, compares, is_grouped)
+    monkeypatch.setattr(replays, "_MOST_EDGES_TO_DRAW", 0)
+    assert 1 / 3 < replays.seats_per_event.__wrapped__(population, compares, is_grouped) / counted < 3
+
+
+def test_a_star_whose_events_would_run_out_of_random_streams_is_refused():
+    with pytest.raises(cs.ExperimentError, match="a generation would seat"):
+        cs.estimate(small(population=cs.Star(size=50_000), evolution=cs.Fermi()))
+
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+@pytest.mark.parametrize("rule", [cs.Fermi(), cs.BestNeighbor()], ids=lambda rule: rule.kind)
+@pytest.mark.parametrize(
+    "population",
+    [cs.Pool(size=200_000), cs.Lattice(width=500, height=400, neighbors=8)],
+    ids=["pool", "lattice"],
+)
+def test_the_memory_that_a_run_reserves_is_estimated(population, rule, game):
+    experiment = small(population=population, evolution=rule, game=game, sweep={})
+    engine.Batch([engine.Run(experiment, 0)])  # compiling takes memory of its own
+    tracemalloc.start()
+    engine.Batch([engine.Run(experiment, 0)])
+    reserved = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert reserved <= costs.reserved_bytes_per_run(experiment) < 2 * reserved
+
+
+LIMITED = """
+import resource, sys
+import coopsim as cs
+from coopsim.runner.ulimits import ulimits
+
+file, folder, kind = sys.argv[1], sys.argv[2], getattr(resource, sys.argv[3])
+experiment = cs.Experiment.from_file(file)
+
+def attempt(action, size, room):
+    resource.setrlimit(kind, (2**40, -1))
+    resource.setrlimit(kind, (ulimits()[0].program + room, -1))
+    try:
+        return action(experiment.with_settings({"population.size": size}))
+    except cs.ExperimentError as error:
+        return error
+
+def check(experiment):
+    return cs.estimate(experiment, on_disk=True)
+
+def run(experiment):
+    return cs.run(experiment, out=folder, report=False, workers=8)
+
+print(attempt(run, 12, -3 * 10**8))
+print(attempt(run, 10**6, 2 * 10**8))
+sizes = range(10**6, 0, -10**4)
+size = next(size for size in sizes if not isinstance(attempt(check, size, 2 * 10**8), Exception))
+print(attempt(run, size - 10**4, 2 * 10**8))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
+@pytest.mark.parametrize(("kind", "command"), [("RLIMIT_AS", "ulimit -v"), ("RLIMIT_DATA", "ulimit -d")])
+def test_under_a_ulimit_a_run_is_refused_or_finishes(tmp_path, kind, command):
+    """The last run is about the largest that is let through."""
+    cs.run(small())  # compiled once, for the process below
+    (file := tmp_path / "limited.toml").write_text(small(generations=1, replicates=2, sweep={}).to_toml())
+    arguments = [sys.executable, "-c", LIMITED, file, tmp_path / "out", kind]
+    program, large, largest = subprocess.check_output(arguments, text=True).splitlines()
+    assert "coopsim with its libraries needs" in program and f"{command} allows" in program
+    assert f"{command} allows" in large and "lower population.size" in large
+    assert largest == "<Results: 1 cells, 2 runs>"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import sys
 import threading
 
 import pytest
-from small_runs import assert_same, lasting, small, wait_until
+from small_runs import assert_same, contents, fragile, lasting, small, wait_until
 
 import coopsim as cs
 from coopsim.runner import cluster as cluster_module
@@ -74,6 +74,36 @@ def test_users_rules_travel(cluster, tmp_path, monkeypatch):
     local = cs.run(experiment)
     (tmp_path / "rules_of_my_own.py").unlink()
     assert_same(cs.run(experiment, client=cluster[0]), local)
+
+
+def test_a_failing_run_loses_no_other(cluster, tmp_path):
+    errors = []
+    for where in ({}, {"client": cluster[0]}, {"client": cluster[0], "out": tmp_path}):
+        with pytest.raises(cs.RunError, match="its rule raised") as caught:
+            cs.run(fragile(0.998), **where)
+        errors.append(caught.value)
+    for error in errors[1:]:
+        assert str(error).startswith(str(errors[0]).partition("AssertionError")[0])
+        assert_same(error.results, errors[0].results)
+
+
+def test_a_rule_that_always_fails_is_given_up(cluster):
+    with pytest.raises(cs.RunError, match="the rest were not played"):
+        cs.run(fragile(0, replicates=5000), client=cluster[0])
+
+
+def test_a_cluster_with_no_worker_overwrites_nothing(cluster, tmp_path, monkeypatch):
+    def interrupt(display, text):
+        if "no workers yet" in text:
+            raise KeyboardInterrupt
+
+    cs.run(small(), out=tmp_path)
+    before = contents(tmp_path)
+    monkeypatch.setattr(cluster[0], "nthreads", dict)
+    monkeypatch.setattr(cluster_module.Display, "notice", interrupt)
+    with pytest.raises(KeyboardInterrupt, match=r"are untouched\. To go on, run the same command again\.$"):
+        cs.run(small(seed=1), out=tmp_path, overwrite=True, client=cluster[0])
+    assert contents(tmp_path) == before
 
 
 def test_a_worker_with_other_code_is_refused(cluster, monkeypatch):

@@ -11,9 +11,10 @@ from small_runs import assert_same, contents, small
 import coopsim as cs
 from coopsim.runner import provenance
 from coopsim.runner.files import claimed
+from coopsim.viz.report import write_report
 
 FINISHED = {
-    ".coopsim.lock",
+    *(".coopsim.hashes", ".coopsim.lock"),
     *("agents.parquet", "networks.parquet", "replicates.parquet", "series.parquet"),
     *("cells.json", "experiment.toml", "provenance.json", "summary.csv"),
 }
@@ -31,7 +32,7 @@ def test_running_again_plays_and_writes_nothing(tmp_path, watch):
 
 def test_extending_plays_only_what_is_missing(tmp_path, watch):
     cs.run(small(replicates=2), out=tmp_path / "grown")
-    (tmp_path / "grown/report.html").write_text("of the earlier results")
+    write_report(cs.load(tmp_path / "grown"), tmp_path / "grown/report.html", figures={})
     watch.runs.clear()
     larger = small(sweep={"match.noise": [0.1, 0.05, 0.01]})
     cs.run(larger, out=tmp_path / "grown")

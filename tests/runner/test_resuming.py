@@ -5,26 +5,18 @@ import time
 import tracemalloc
 
 import pytest
-from small_runs import assert_same, contents, lasting, small, start_run, wait_until
+from small_runs import assert_same, contents, lasting, small, start_run, stop_at, wait_until
 
 import coopsim as cs
 from coopsim.results import parquet, tables
+from coopsim.runner import checkpoints as checkpoints_module
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
-def stop_at(watch, run, generation=0):
-    def fail(runs, batch):
-        if run in runs and batch.generation >= generation:
-            watch.before = lambda runs, batch: None
-            raise RuntimeError("stopped")
-
-    watch.before = fail
-
-
 def test_an_unfinished_folder_opens_and_goes_on(tmp_path, watch, single_runs):
     stop_at(watch, (0.1, 1))
-    with pytest.raises(cs.RunError, match="4 of 6 runs are saved"):
+    with pytest.raises(KeyboardInterrupt, match="4 of 6 runs are saved"):
         cs.run(small(), out=tmp_path, workers=1)
     part = cs.load(tmp_path)
     assert part.missing.to_dict("list") == {"match.noise": [0.1, 0.1], "replicate": [1, 2]}
@@ -41,7 +33,7 @@ def test_a_long_run_goes_on_from_its_checkpoint(tmp_path, watch, checkpoint_alwa
     experiment = small(generations=20, snapshots=[3, 15], record_every=3)
     unbroken = cs.run(experiment)
     stop_at(watch, (0.1, 0), generation=11)
-    with pytest.raises(cs.RunError, match="with checkpoints"):
+    with pytest.raises(KeyboardInterrupt, match="with checkpoints"):
         cs.run(experiment, out=tmp_path, workers=1)
     played, watch.generations = watch.generations - 6 * 20, 0
     assert_same(cs.run(experiment, out=tmp_path, workers=3), unbroken)
@@ -53,7 +45,7 @@ def test_a_long_run_goes_on_from_its_checkpoint(tmp_path, watch, checkpoint_alwa
 @pytest.mark.parametrize("damage", [lambda data: data[:-5], lambda data: data[:-5] + bytes(500)])
 def test_damaged_work_is_done_again(tmp_path, watch, single_runs, checkpoint_always, damage):
     stop_at(watch, (0.1, 0), generation=4)
-    with pytest.raises(cs.RunError):
+    with pytest.raises(KeyboardInterrupt):
         cs.run(small(), out=tmp_path, workers=1)
     for path in (tmp_path / "unfinished").iterdir():
         path.write_bytes(damage(path.read_bytes()[:-500]))
@@ -62,13 +54,28 @@ def test_damaged_work_is_done_again(tmp_path, watch, single_runs, checkpoint_alw
     assert not (tmp_path / "unfinished").exists()
 
 
+def test_a_checkpoint_from_other_source_code_is_never_restored(
+    tmp_path, watch, checkpoint_always, monkeypatch
+):
+    unbroken = cs.run(small())
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints_module, "code_hashes", lambda: {"engine": "before an edit"})
+        stop_at(watch, (0.1, 0), generation=4)
+        with pytest.raises(KeyboardInterrupt, match="with checkpoints"):
+            cs.run(small(), out=tmp_path, workers=1)
+    watch.generations = 0
+    assert_same(cs.run(small(), out=tmp_path), unbroken)
+    assert watch.generations == 6 * 8
+    assert not (tmp_path / "unfinished").exists()
+
+
 def test_a_failing_cell_can_be_dropped_or_mended(tmp_path, watch, single_runs):
     stop_at(watch, (0.01, 0))
-    with pytest.raises(cs.RunError):
+    with pytest.raises(KeyboardInterrupt):
         cs.run(small(seed=9), out=tmp_path, workers=1)
     assert len(cs.load(tmp_path).missing) == 6
     stop_at(watch, (0.1, 0))
-    with pytest.raises(cs.RunError, match="3 of 6"):
+    with pytest.raises(KeyboardInterrupt, match="3 of 6"):
         cs.run(small(), out=tmp_path, workers=1)
     watch.runs.clear()
     cs.run(small(sweep={"match.noise": [0.01]}), out=tmp_path)

@@ -124,30 +124,15 @@ def test_notices_go_to_standard_error_without_a_bar(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def test_an_error_names_its_cell_stops_the_rest_and_keeps_finished_runs(watch, single_runs):
-    def fail(runs, batch):
-        if runs == [(0.01, 2)]:
-            raise ZeroDivisionError("no luck")
-
-    watch.before = fail
-    with pytest.raises(
-        cs.RunError, match=r"match.noise = 0.01 failed: ZeroDivisionError\('no luck"
-    ) as caught:
-        cs.run(small(), workers=1)
-    assert caught.value.results.replicates.replicate.tolist() == [0, 1]
-    assert len(caught.value.results.missing) == 4
-    assert len(watch.runs) == 3
-
-
-def test_an_error_stops_a_run_that_would_not_end(watch):
+def test_ctrl_c_stops_a_run_that_would_not_end(watch):
     def fail(runs, batch):
         if runs == [(0.1, 0)]:
             wait_until(lambda: watch.generations)
-            raise cs.RunError("not finite")
+            raise KeyboardInterrupt
 
     watch.before = fail
     one_endless_generation = cs.Pool(size=12, matches=10**8)
-    with pytest.raises(cs.RunError, match="not finite"):
+    with pytest.raises(KeyboardInterrupt):
         cs.run(small(replicates=1, population=one_endless_generation, match=cs.Match(rounds=1000)), workers=2)
     wait_until(lambda: not any(thread.name.startswith("coopsim-") for thread in threading.enumerate()), 20)
 
@@ -191,7 +176,7 @@ class Multiplying(cs.Agent):
 def test_a_failure_names_its_own_cell_among_those_of_its_batch(monkeypatch):
     monkeypatch.setattr(engine, "runs_per_batch", lambda experiment: 100)
     experiment = small(agents={"a": Multiplying()}, sweep={"agents.a.factor": [0.5, 1e9, 0.25]})
-    with pytest.raises(cs.RunError, match=r"^a run with agents.a.factor = 1000000000.0 failed"):
+    with pytest.raises(cs.RunError, match=r"^replicates 0, 1, 2 with agents.a.factor = 1000000000.0 failed"):
         cs.run(experiment, workers=1)
 
 

@@ -84,7 +84,7 @@ def reproduce(
     tables = more_tables(results, quick=quick, workers=workers, progress=progress) if more_tables else {}
     reproduction = _judged(entry, quick, results, tables)
     if results.folder is not None:
-        _write(reproduction, results.folder)
+        _write(reproduction, results.folder, progress)
     return reproduction
 
 
@@ -112,10 +112,10 @@ def _judged(entry: Entry, quick: bool, results: "Results", tables: dict[str, "pd
     return Reproduction(entry, quick, results, claim_rows, check_rows, plates, tables)
 
 
-def _write(reproduction: Reproduction, folder: Path) -> None:
+def _write(reproduction: Reproduction, folder: Path, progress: bool | None) -> None:
     from coopsim.results import to_csv
-    from coopsim.runner.files import REPRODUCTION, remove_drawn
-    from coopsim.viz.files import write_whole
+    from coopsim.runner.files import REPRODUCTION, Replacer
+    from coopsim.runner.progress import Display
     from coopsim.viz.report import REPORT, write_report
 
     tables = {"claims": reproduction.claims, "checks": reproduction.checks, **reproduction.tables}
@@ -125,14 +125,15 @@ def _write(reproduction: Reproduction, folder: Path) -> None:
             image = io.BytesIO()
             plate.figure.savefig(image, format=kind, dpi=150)
             files[f"figures/{plate.name}.{kind}"] = image.getvalue()
-    try:
-        remove_drawn(folder)
-    except OSError as error:
-        raise RunError(f"cannot replace {error.filename}: {error.strerror or error}") from None
     # The list goes first, so that an interruption leaves no file that it does not name.
     hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    for name, data in {REPRODUCTION: json.dumps(hashes, indent=2).encode(), **files}.items():
-        write_whole(folder / name, data)
+    replacer = Replacer(folder, Display(progress).notice)
+    try:
+        replacer.remove_drawn()
+        for name, data in {REPRODUCTION: json.dumps(hashes, indent=2).encode(), **files}.items():
+            replacer.write(name, data)
+    except OSError as error:
+        raise RunError(f"cannot write {error.filename or folder}: {error.strerror or error}") from None
     write_report(
         reproduction.results,
         folder / REPORT,

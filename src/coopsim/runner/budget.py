@@ -1,13 +1,14 @@
 """What an experiment will take, and the checks that are made before any work."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
 from coopsim.runner.cells import PlannedCell, plan_cells
-from coopsim.runner.machine import available_cores, available_memory
+from coopsim.runner.machine import Room, available_cores, available_memory
+from coopsim.runner.ulimits import ulimits
 
 MOST_RUNS = 10**7
 _BYTES_TO_TRACK_A_RUN = 2000
@@ -28,7 +29,16 @@ def estimate(
     experiment: Experiment | str | os.PathLike[str], workers: int | None = None, *, on_disk: bool = False
 ) -> Estimate:
     """Make every check that `run` makes before it starts. `on_disk` says that the run will be given `out`."""
+    check_room_to_start()
     return fit_machine(plan_cells(as_experiment(experiment)), workers, on_disk=on_disk)
+
+
+def check_room_to_start() -> None:
+    """Call it before planning too, since planning compiles."""
+    for ulimit in ulimits():
+        if (needed := ulimit.program + ulimit.thread) > ulimit.limit:
+            message = _too_much("coopsim with its libraries", needed, ulimit)
+            raise ExperimentError(f"{message}; raise the limit")
 
 
 def as_experiment(experiment: Experiment | str | os.PathLike[str]) -> Experiment:
@@ -51,39 +61,51 @@ def fit_machine(
             f"{runs:,} runs are asked for, and the limit is {MOST_RUNS:,}; "
             "lower replicates or sweep fewer values"
         )
-    limit = available_memory()
-
-    def batch_bytes(cell: PlannedCell) -> int:
-        # First the engine's arrays beside the run's tables, and later the tables beside their wider copies.
-        playing = 0 if remote else cell.engine_bytes
-        return min(cell.batch_size, runs) * (cell.table_bytes + max(playing, 3 * cell.table_bytes))
-
-    largest = max(cells, key=batch_bytes)
-    batch = batch_bytes(largest)
-    if batch > limit:
-        raise ExperimentError(f"{_too_much('one run', batch, limit)}; {_what_to_lower(largest, remote)}")
     held = runs * _BYTES_TO_TRACK_A_RUN
     if not on_disk:
         held += 2 * sum(cell.stored.replicates * cell.table_bytes for cell in cells)
-    if held + batch > limit:
-        advice = "lower replicates or sweep fewer values"
-        if not on_disk:
-            advice = f"give `out`, so that they go to disk, or raise record_every, or {advice}"
-        raise ExperimentError(f"{_too_much('holding the tables', held + batch, limit)}; {advice}")
+
+    def fit(room: Room, engine_bytes: Callable[[PlannedCell], int], workers: int) -> tuple[int, int]:
+        """How many of the workers have room, and the most bytes that their batches take at once."""
+
+        def run_bytes(cell: PlannedCell) -> int:
+            # First the engine's arrays beside the run's tables, and later the tables beside wider copies.
+            return cell.table_bytes + max(0 if remote else engine_bytes(cell), 3 * cell.table_bytes)
+
+        largest = max(cells, key=lambda cell: min(cell.batch_size, runs) * run_bytes(cell))
+        batch = min(largest.batch_size, runs) * run_bytes(largest) + room.thread
+        if (needed := room.program + batch) > room.limit:
+            raise ExperimentError(f"{_too_much('one run', needed, room)}; {_what_to_lower(largest, remote)}")
+        if needed + held > room.limit:
+            advice = "lower replicates or sweep fewer values"
+            if not on_disk:
+                advice = f"give `out`, so that they go to disk, or raise record_every, or {advice}"
+            raise ExperimentError(f"{_too_much('holding the tables', needed + held, room)}; {advice}")
+        # Leave a fifth for the rest of the machine and for the roughness of the estimate.
+        most = max(1, int(0.8 * (room.limit - room.program) - held) // batch)
+        # Workers beyond the runs hold no batch, but each is a thread that helps with one.
+        if most < (workers if room.thread else min(workers, runs)):
+            workers = most
+        return workers, min(workers * batch, runs * run_bytes(largest))
+
     workers = workers or available_cores()
-    # Leave a fifth for the rest of the machine and for the roughness of the estimate.
-    room = max(1, int(0.8 * limit - held) // batch)
-    if room < min(workers, runs):
-        workers = room
-    at_once = min(workers * batch, runs * batch // min(largest.batch_size, runs))
+    check_room_to_start()
+    for ulimit in ulimits():
+        workers, _ = fit(ulimit, _reserved_bytes, workers)
+    workers, at_once = fit(Room("this machine", available_memory()), lambda cell: cell.engine_bytes, workers)
     rounds = sum(cell.stored.replicates * cell.rounds for cell in cells)
     return Estimate(len(cells), runs, rounds, held + at_once, workers)
 
 
-def _too_much(what: str, needed: int, limit: int) -> str:
-    return (
-        f"{what} needs about {needed / 1e9:,.1f} GB of memory, and this machine allows {limit / 1e9:,.1f} GB"
-    )
+def _reserved_bytes(cell: PlannedCell) -> int:
+    from coopsim.engine.costs import reserved_bytes_per_run
+
+    return reserved_bytes_per_run(cell.experiment)
+
+
+def _too_much(what: str, needed: int, room: Room) -> str:
+    allowed = f"{room.name} allows {room.limit / 1e9:,.1f} GB"
+    return f"{what} needs about {needed / 1e9:,.1f} GB of memory, and {allowed}"
 
 
 def _what_to_lower(cell: PlannedCell, remote: bool) -> str:

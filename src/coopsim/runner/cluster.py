@@ -10,15 +10,15 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from coopsim.errors import ExperimentError, RunError
 from coopsim.experiment import Experiment
 from coopsim.runner.batches import Task
-from coopsim.runner.play import Checkpoint, Event, Finished, Progress, play
+from coopsim.runner.play import Checkpoint, Event, Failed, Progress, play
 from coopsim.runner.progress import Display
 from coopsim.runner.provenance import code_hashes, users_classes, users_rules
+from coopsim.runner.schedule import Schedule
 from coopsim.runner.waiting import WAKE_SECONDS
 
 _CONNECT_SECONDS = 3
@@ -82,7 +82,7 @@ class Cluster:
             time.sleep(WAKE_SECONDS)
         return self._workers or threads
 
-    def play(self, tasks: Iterator[Task]) -> Generator[Event, None, None]:
+    def play(self, schedule: Schedule) -> Generator[Event, None, None]:
         """A task comes back at each checkpoint and is sent out again, so a lost worker loses little."""
         from distributed import KilledWorker
 
@@ -103,8 +103,8 @@ class Cluster:
                 if time.monotonic() >= recount:
                     # Two for each thread: one to play, and one that is there when it ends.
                     room, recount = 2 * max(1, self._threads()), time.monotonic() + _RECOUNT_SECONDS
-                for task in islice(tasks, max(0, int(room) - len(running))):
-                    submit(task)
+                while len(running) < room and (task := schedule.take(wait=False)):
+                    submit(replace(task, threads=1))
                 if not running:
                     return
                 try:
@@ -160,13 +160,15 @@ class Cluster:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-def play_slice(packed: bytes, code: dict[str, str]) -> tuple[float, Checkpoint | Finished]:
+def play_slice(packed: bytes, code: dict[str, str]) -> tuple[float, Event]:
     """On a worker: play a task up to its next checkpoint or its end. Also gives the rounds played."""
     if code != code_hashes():
         raise RunError("a worker has another version of coopsim's code; install the same one everywhere")
     rounds = 0.0
     for event in play(pickle.loads(packed), checkpoints=True):
+        if isinstance(event, Failed):
+            return rounds, replace(event, error=None)  # a user's exception may not survive the journey
         if not isinstance(event, Progress):
             return rounds, event
         rounds += event.rounds
-    raise AssertionError("a task always ends with Finished")
+    raise AssertionError("a task always ends with Finished or Failed")

@@ -3,21 +3,27 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
 from coopsim.disk import file_hash, replacing
 from coopsim.errors import ExperimentError
 from coopsim.results.folder import EXPERIMENT, JOURNAL, PLAN, PROVENANCE, SUMMARY, TABLE_FILES, UNFINISHED
+from coopsim.results.reading import reading
+from coopsim.results.written import is_as_written, note_written
 from coopsim.runner.inputs import INPUTS
 
 LOCK = ".coopsim.lock"
 REPRODUCTION = "reproduction.json"
 """The files that a reproduction added to the results, each with its hash."""
-_DRAWN_FROM_TABLES = ("report.html", "report-contents.json", "claims.csv", REPRODUCTION)
+REPORT = "report.html"
+KEPT = "kept"
+"""The folder that takes a user's file when coopsim needs its name."""
 CHECKPOINTS = "checkpoint-*.bin"
+_DRAWN_FROM_TABLES = (REPORT, "report-contents.json", REPRODUCTION)
 _RESULTS = (SUMMARY, *TABLE_FILES.values(), *_DRAWN_FROM_TABLES, PLAN, EXPERIMENT)
 _INPUT = re.compile(rf"{INPUTS}/[0-9a-f]{{12}}/[^/\\]+")
 _REPRODUCED = re.compile(r"(figures/)?[^/\\:]+\.(csv|png|pdf)")
@@ -79,46 +85,96 @@ def sync_names(folder: Path) -> None:
             os.close(descriptor)
 
 
-def remove_results(folder: Path) -> None:
-    """The plan goes after the work that it describes, so that a half-cleared folder is still sound."""
-    remove_drawn(folder)
-    remove_unfinished(folder)
-    for name in _RESULTS:
-        (folder / name).unlink(missing_ok=True)
-        _partial(folder / name).unlink(missing_ok=True)
+class Replacer:
+    """Replaces and removes the files that users open. One that coopsim did not write as it is never goes."""
 
+    def __init__(self, folder: Path, notice: Callable[[str], None]) -> None:
+        self._folder, self._notice = folder, notice
 
-def remove_drawn(folder: Path) -> None:
-    """Remove what was made from the tables. A listed file that someone has changed is theirs, and stays."""
-    hashes = {}
-    with suppress(FileNotFoundError, ValueError, TypeError):
-        hashes = dict(json.loads((folder / REPRODUCTION).read_bytes()))
-    # The names come from a file, which must not be able to point anywhere else.
-    for name in filter(_REPRODUCED.fullmatch, hashes):
-        if (path := folder / name).is_file() and file_hash(path) == hashes[name]:
-            path.unlink()
-            if path.parent != folder:
-                remove_if_empty(path.parent)
-    for name in _DRAWN_FROM_TABLES:
-        (folder / name).unlink(missing_ok=True)
+    def write(self, name: str, data: bytes) -> None:
+        path = self._folder / name
+        is_same = path.is_file() and path.read_bytes() == data
+        if not is_same:
+            self.make_way(name)
+        note_written(self._folder, name, data)
+        if not is_same:
+            path.parent.mkdir(exist_ok=True)
+            with atomic(path) as file:
+                file.write(data)
+
+    def make_way(self, name: str) -> None:
+        """Move the file to KEPT if it is the user's."""
+        path = self._folder / name
+        if not os.path.lexists(path) or self._is_ours(name):
+            return
+        first = self._folder / KEPT / path.name
+        others = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
+        place = next(place for place in chain([first], others) if not os.path.lexists(place))
+        place.parent.mkdir(exist_ok=True)
+        path.rename(place)
+        self._notice(f"{path} may hold work of yours, so it was moved to {place}")
+
+    def remove_results(self) -> None:
+        """Leave a folder that opens, and has no runs.
+
+        A run counts while the journal or the table of replicates has it, so these go before the other tables.
+        """
+        self.remove_drawn()
+        self._remove(SUMMARY)
+        remove_unfinished(self._folder)
+        for name in sorted(TABLE_FILES.values(), key=lambda name: name != TABLE_FILES["replicates"]):
+            self._remove(name)
+        # Otherwise a power cut could leave the old runs under the next experiment's description.
+        sync_names(self._folder / UNFINISHED)
+        sync_names(self._folder)
+
+    def remove_drawn(self) -> None:
+        """Remove what was made from the tables. A reproduction's file that someone has changed stays."""
+        hashes = {}
+        with suppress(FileNotFoundError, ValueError, TypeError):
+            hashes = dict(json.loads((self._folder / REPRODUCTION).read_bytes()))
+        _remove_unchanged(self._folder, hashes, _REPRODUCED)
+        for name in _DRAWN_FROM_TABLES:
+            self._remove(name)
+
+    def _remove(self, name: str) -> None:
+        self.make_way(name)
+        (self._folder / name).unlink(missing_ok=True)
+        _partial(self._folder / name).unlink(missing_ok=True)
+
+    def _is_ours(self, name: str) -> bool:
+        if name not in TABLE_FILES.values():
+            return is_as_written(self._folder, name)
+        from coopsim.results.parquet import ParquetSource
+
+        # A table may be too large to hash, but no other program writes a footer that passes coopsim's check.
+        with suppress(ExperimentError), reading(self._folder / name) as path, path.open("rb") as file:
+            ParquetSource(file, path)
+            return True
+        return False
 
 
 def remove_unfinished(folder: Path) -> None:
     place = folder / UNFINISHED
     for path in (*place.glob(CHECKPOINTS), *place.glob(_partial(Path(CHECKPOINTS)).name), folder / JOURNAL):
         path.unlink(missing_ok=True)
-    remove_if_empty(place)
+    _remove_if_empty(place)
 
 
-def remove_inputs(folder: Path, names: Iterable[str]) -> None:
+def remove_inputs(folder: Path, hashes: Mapping[str, str]) -> None:
+    _remove_unchanged(folder, hashes, _INPUT)
+
+
+def _remove_unchanged(folder: Path, hashes: Mapping[str, str], allowed: re.Pattern[str]) -> None:
     # The names come from a file, which must not be able to point anywhere else.
-    for name in filter(_INPUT.fullmatch, names):
-        (folder / name).unlink(missing_ok=True)
-        remove_if_empty((folder / name).parent)
-        remove_if_empty(folder / INPUTS)
+    for name in filter(allowed.fullmatch, hashes):
+        if (path := folder / name).is_file() and file_hash(path) == hashes[name]:
+            path.unlink()
+            for parent in Path(name).parents[:-1]:
+                _remove_if_empty(folder / parent)
 
 
-def remove_if_empty(folder: Path) -> None:
+def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
 

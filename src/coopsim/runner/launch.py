@@ -12,16 +12,18 @@ from coopsim.experiment import Experiment
 from coopsim.experiment.model import draw_seed
 from coopsim.results import Results
 from coopsim.results import folder as layout
-from coopsim.results.records import TABLES, MemorySource, Record, RunId, StoredCell
-from coopsim.runner.budget import as_experiment, fit_machine
+from coopsim.results.records import RunId, StoredCell
+from coopsim.runner.budget import as_experiment, check_room_to_start, fit_machine
 from coopsim.runner.cells import PlannedCell, plan_cells
 from coopsim.runner.cluster import connected
 from coopsim.runner.files import claimed
 from coopsim.runner.inputs import Inputs
+from coopsim.runner.memory import Memory
 from coopsim.runner.output import Output
 from coopsim.runner.progress import Display
 from coopsim.runner.provenance import make_provenance
 from coopsim.runner.reporting import add_report
+from coopsim.runner.ulimits import keep_arrow_small
 from coopsim.runner.work import Work
 
 if TYPE_CHECKING:
@@ -44,10 +46,14 @@ def run(
     out: a folder that takes the results as they come. If it has some of them, only the rest are played.
     workers: how many threads; by default, one for each core that this process may use.
     client, scheduler: a Dask client, or the address of a Dask scheduler, whose workers do the playing.
-    overwrite: replace the results in `out`.
+    overwrite: replace the results in `out`, once the new run has something to save.
     progress: by default, notices and on a terminal a bar. True always shows the bar, and False nothing.
     report: whether to write report.html in `out`.
+
+    If some runs fail, the others finish, and then RunError is raised. Its `results` has the finished runs.
     """
+    keep_arrow_small()
+    check_room_to_start()
     experiment = as_experiment(experiment)
     folder = None if out is None else _as_folder(out)
     if experiment.seed is None:
@@ -78,21 +84,17 @@ def _seed_for(folder: Path | None) -> int:
 
 
 def _run_in_memory(experiment: Experiment, cells: Sequence[PlannedCell], work: Work) -> Results:
-    sources = {table: MemorySource({}) for table in TABLES}
+    memory = Memory()
     provenance, started = make_provenance(experiment, Inputs(experiment).hashes), time.monotonic()
-
-    def keep(records: dict[RunId, Record]) -> None:
-        for table, source in sources.items():
-            source.runs.update((run, record[table]) for run, record in records.items())
 
     def results() -> Results:
         provenance["seconds"] = round(time.monotonic() - started, 3)
-        return _results(experiment, cells, set(sources[TABLES[-1]].runs), sources, provenance)
+        return _results(experiment, cells, memory.finished, memory.sources, provenance)
 
     try:
-        work.do(cells, set(), keep, None)
+        work.do(cells, memory)
     except RunError as error:
-        error.results = results()  # type: ignore[attr-defined]
+        error.results = results()
         raise
     return results()
 
@@ -105,13 +107,22 @@ def _run_into(
     def kept() -> str:
         if output is None:
             return "No run was started."
+        if output.holds_old_results:
+            return f"The earlier results in {folder} are untouched."
         runs = [run for cell in output.cells for run in cell.stored.runs]
         checkpoints = ", with checkpoints of those under way" if output.checkpoints.saved else ""
         saved = len(output.finished.intersection(runs))
         return f"{saved:,} of {len(runs):,} runs are saved in {folder}{checkpoints}."
 
+    def how_to_go_on() -> str:
+        has_overwritten = overwrite and output is not None and not output.holds_old_results
+        return f"To go on, run the same command again{', without overwrite' if has_overwritten else ''}."
+
+    def results(output: Output) -> Results:
+        return _results(experiment, output.cells, output.finished, folder.absolute(), output.provenance)
+
     try:
-        output = Output(folder, experiment, cells, overwrite)
+        output = Output(folder, experiment, cells, overwrite, work.display.notice)
         if output.holds_more:
             work.display.notice(
                 f"{folder} is for a larger experiment, and its files stay so; this is a part of it"
@@ -120,22 +131,20 @@ def _run_into(
             work.display.notice(f"every run is already done in {folder}")
         else:
             with output.receiving():
-                work.do(output.cells, output.finished, output.add, output.checkpoints)
+                work.do(output.cells, output)
         output.finish()
     except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"{kept()} {_how_to_go_on(overwrite)}") from None
+        raise KeyboardInterrupt(f"{kept()} {how_to_go_on()}") from None
     except OSError as error:
         raise RunError(
             f"cannot write to {folder}: {error.strerror or error}. {kept()} Make room or mend the fault. "
-            f"{_how_to_go_on(overwrite)}"
+            f"{how_to_go_on()}"
         ) from error
     except RunError as error:
-        raise RunError(f"{error}\n{kept()}") from error.__cause__
-    return _results(experiment, output.cells, output.finished, folder.absolute(), output.provenance)
-
-
-def _how_to_go_on(overwrite: bool) -> str:
-    return f"To go on, run the same command again{', without overwrite' if overwrite else ''}."
+        failure = RunError(f"{error}\n{kept()}")
+        failure.results = output and results(output)
+        raise failure from error.__cause__
+    return results(output)
 
 
 def _results(

@@ -4,10 +4,22 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 _GROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
+
+
+@dataclass(frozen=True)
+class Room:
+    """A limit on memory, and what counts against it besides the runs. All sizes are in bytes."""
+
+    name: str
+    limit: int
+    program: int = 0
+    """What the process holds now, and the libraries that it has yet to load."""
+    thread: int = 0
 
 
 def available_cores() -> int:

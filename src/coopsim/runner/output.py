@@ -4,12 +4,13 @@ import json
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+from coopsim.disk import file_hash
 from coopsim.experiment import Experiment
 from coopsim.native.jit import digest
 from coopsim.results import folder as layout
@@ -21,78 +22,90 @@ from coopsim.runner.cells import PlannedCell
 from coopsim.runner.changes import check_same_model, replaces_plan
 from coopsim.runner.checkpoints import Checkpoints
 from coopsim.runner.inputs import Inputs
+from coopsim.runner.play import Checkpoint
 from coopsim.runner.provenance import make_provenance
 
 _SYNC_SECONDS = 5.0
 
 
 class Output:
-    """A claimed folder. Making one checks that the folder may take the experiment, and then prepares it."""
+    """A claimed folder. Making one checks that the folder may take the experiment, and then prepares it.
+
+    Results that are to be overwritten stay as they are until the new run has something to save.
+    """
 
     def __init__(
-        self, folder: Path, experiment: Experiment, cells: Sequence[PlannedCell], overwrite: bool
+        self,
+        folder: Path,
+        experiment: Experiment,
+        cells: Sequence[PlannedCell],
+        overwrite: bool,
+        notice: Callable[[str], None],
     ) -> None:
         self.folder = folder
-        inputs = Inputs(experiment)
+        inputs = self._inputs = Inputs(experiment)
         self.cells = list(_with_lasting_keys(cells, inputs))
         self.provenance = make_provenance(experiment, inputs.hashes)
         self._plan = layout.Plan([cell.stored for cell in self.cells], inputs.description())
+        self._replacer = files.Replacer(folder, notice)
         self._synced = time.monotonic()
         self._journal: IO[bytes] | None = None
         self.finished: set[RunId] = set()
+        self.checkpoints = Checkpoints(folder / layout.UNFINISHED)
         self.holds_more = False
         """Whether the folder stays with a larger experiment, of which this one is a part."""
+        self.holds_old_results = False
+        """Whether the results that are to be overwritten are still untouched."""
 
         old = layout.read_provenance(folder) if (folder / layout.PROVENANCE).exists() else {}
-        if overwrite or not _has_work(folder):
-            files.remove_results(folder)
-            self.checkpoints = Checkpoints(folder / layout.UNFINISHED)
+        self._old_inputs: dict[str, str] = old.get("inputs", {})
+        if not _has_work(folder):
+            self._start_afresh()
+        elif overwrite:
+            self.holds_old_results = True
         else:
             check_same_model(folder, old, self.provenance)
             stored = layout.read_plan(folder)
             in_tables = layout.runs_in_tables(folder)
             self.finished = set.intersection(*in_tables)
-            self.checkpoints = Checkpoints(folder / layout.UNFINISHED)
+            self.checkpoints.find()
             held = self.finished.union(*in_tables, *self.checkpoints.saved)
             self.holds_more = not replaces_plan(folder, stored, self._plan, held)
             if self.holds_more or stored.to_json() == self._plan.to_json():
                 self._plan, self.provenance = stored, old
                 if not self.holds_more:
-                    self._describe(inputs)
-                return
-            self.provenance["seconds"] = old["seconds"]
-        self._save_provenance()
-        (folder / layout.UNFINISHED).mkdir(exist_ok=True)
-        self._describe(inputs)
-        files.write_text(folder / layout.PLAN, self._plan.to_json())
-        files.remove_inputs(folder, old.get("inputs", {}).keys() - inputs.hashes.keys())
+                    self._describe()
+            else:
+                self.provenance["seconds"] = old["seconds"]
+                self._adopt_plan()
 
     @contextmanager
     def receiving(self) -> Iterator[None]:
-        """The time within which `add` may be called."""
-        (self.folder / layout.UNFINISHED).mkdir(exist_ok=True)
-        with (self.folder / layout.JOURNAL).open("a+b") as self._journal:
-            # What follows the last whole run was being written when an earlier attempt ended.
-            self._journal.truncate(scan_journal(self._journal)[1])
-            self._synced = time.monotonic()
-            try:
-                yield
-            finally:
-                with suppress(OSError):
+        """The time within which `add` and `add_checkpoint` may be called."""
+        self._synced = time.monotonic()
+        try:
+            if not self.holds_old_results:
+                self._open_journal()
+            yield
+        finally:
+            if self._journal is not None:
+                with self._journal, suppress(OSError):
                     self._count_time()
 
     def add(self, records: dict[RunId, Record]) -> None:
-        assert self._journal is not None
+        journal = self._open_journal()
         for run, record in records.items():
-            append_run(self._journal, run, record)
-        self._journal.flush()
+            append_run(journal, run, record)
+        journal.flush()
         self.finished.update(records)
-        has_checkpoint = tuple(records) in self.checkpoints.saved
-        if has_checkpoint or time.monotonic() - self._synced > _SYNC_SECONDS:
-            os.fsync(self._journal.fileno())
+        if tuple(records) in self.checkpoints.saved or time.monotonic() - self._synced > _SYNC_SECONDS:
+            os.fsync(journal.fileno())
             self._count_time()
-        if has_checkpoint:
-            self.checkpoints.remove(list(records))
+        self.checkpoints.remove(list(records))
+
+    def add_checkpoint(self, checkpoint: Checkpoint) -> None:
+        self._open_journal()
+        self.checkpoints.save(checkpoint.runs, checkpoint.played, checkpoint.content)
 
     def finish(self) -> None:
         """Write the tables, if every run is there and they are behind."""
@@ -114,20 +127,48 @@ class Output:
                 write_table(target, Assembly(table, self._plan.cells, runs, sources[table]))
         files.sync_names(self.folder)
         (self.folder / layout.JOURNAL).unlink(missing_ok=True)
-        files.write_text(self.folder / layout.SUMMARY, to_csv(load(self.folder).summary))
-        files.remove_drawn(self.folder)
+        self._replacer.write(layout.SUMMARY, to_csv(load(self.folder).summary).encode())
+        self._replacer.remove_drawn()
         self._count_time()
         files.remove_unfinished(self.folder)
 
-    def _describe(self, inputs: Inputs) -> None:
-        for name in inputs.hashes:
-            if not (path := self.folder / name).exists():
+    def _open_journal(self) -> IO[bytes]:
+        """The first call is the one that overwrites."""
+        if self.holds_old_results:
+            self._copy_inputs()  # it fails if one has changed, and that must cost no old result
+            self.holds_old_results = False
+            self._start_afresh()
+        if self._journal is None:
+            (self.folder / layout.UNFINISHED).mkdir(exist_ok=True)
+            self._journal = (self.folder / layout.JOURNAL).open("a+b")
+            # What follows the last whole run was being written when an earlier attempt ended.
+            self._journal.truncate(scan_journal(self._journal)[1])
+        return self._journal
+
+    def _start_afresh(self) -> None:
+        self._replacer.remove_results()
+        self._adopt_plan()
+
+    def _adopt_plan(self) -> None:
+        self._save_provenance()
+        (self.folder / layout.UNFINISHED).mkdir(exist_ok=True)
+        self._describe()
+        files.write_text(self.folder / layout.PLAN, self._plan.to_json())
+        files.sync_names(self.folder)
+        unused = {name: old for name, old in self._old_inputs.items() if name not in self._inputs.hashes}
+        files.remove_inputs(self.folder, unused)
+
+    def _describe(self) -> None:
+        self._copy_inputs()
+        self._replacer.write(layout.EXPERIMENT, self._inputs.toml().encode())
+
+    def _copy_inputs(self) -> None:
+        for name, content_hash in self._inputs.hashes.items():
+            if not (path := self.folder / name).is_file() or file_hash(path) != content_hash:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with files.atomic(path) as file:
-                    inputs.copy(name, file)
-        path, text = self.folder / layout.EXPERIMENT, inputs.toml()
-        if not path.exists() or path.read_bytes() != text.encode():
-            files.write_text(path, text)
+                    self._inputs.copy(name, file)
+                    self._replacer.make_way(name)
 
     def _count_time(self) -> None:
         before, self._synced = self._synced, time.monotonic()

@@ -1,13 +1,14 @@
 """Play one task. Threads and cluster workers both do it this way."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+import traceback
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coopsim.errors import BatchError, CoopsimError, RunError
+from coopsim.errors import BatchError, CoopsimError
 from coopsim.results.records import Block, Record, RunId
 from coopsim.runner.batches import Job, Task
 
@@ -40,19 +41,34 @@ class Finished:
     """The most isolated nodes in any of the runs."""
 
 
-Event = Progress | Checkpoint | Finished
+@dataclass(frozen=True)
+class Failed:
+    """The end of a batch, of which no run has finished."""
+
+    runs: list[RunId]
+    culprit: RunId | None
+    """The run at fault, if the engine can tell."""
+    cause: str
+    error: Exception | None
+
+
+Event = Progress | Checkpoint | Finished | Failed
 
 
 def play(
     task: Task, checkpoints: bool, started: Callable[["Batch"], None] = lambda batch: None
 ) -> Iterator[Event]:
-    """Progress about ten times a second, perhaps checkpoints, and at last Finished."""
+    """Progress about ten times a second, perhaps checkpoints, and at last Finished or Failed."""
     try:
         yield from _play(task, checkpoints, started)
     except Exception as error:
+        runs = [job.id for job in task.jobs]
+        culprit = runs[error.index] if isinstance(error, BatchError) else None
         cause = str(error) if isinstance(error, CoopsimError) else repr(error)
-        suspects = [task.jobs[error.index]] if isinstance(error, BatchError) else task.jobs
-        raise RunError(f"{_describe(suspects)} failed: {cause}") from error
+        if isinstance(error, MemoryError):
+            cause = "out of memory; use fewer workers or a smaller population"
+        traceback.clear_frames(error.__traceback__)  # they hold the batch's arrays
+        yield Failed(runs, culprit, cause, error)
 
 
 def _play(task: Task, checkpoints: bool, started: Callable[["Batch"], None]) -> Iterator[Event]:
@@ -135,13 +151,3 @@ def _joined(blocks: list[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-
-
-def _describe(jobs: Sequence[Job]) -> str:
-    cells = {job.cell.stored.key: job.cell.stored.settings for job in jobs}
-    texts = [
-        ", ".join(f"{axis} = {value!r}" for axis, value in settings.items()) for settings in cells.values()
-    ]
-    if not texts[0]:
-        return "a run"
-    return f"a run with {' or with '.join(texts[:3])}{' or others' if len(texts) > 3 else ''}"

@@ -4,18 +4,20 @@ from pathlib import Path
 
 from coopsim.results import load
 from coopsim.results.folder import UNFINISHED
+from coopsim.runner.files import REPORT, Replacer
 from coopsim.runner.progress import Display
 
 
 def add_report(folder: Path, display: Display) -> None:
     """The results are saved by now, so a failure here is only a notice."""
     # New tables remove the old report, so one that stands beside finished tables is up to date.
-    if (folder / "report.html").exists() and not (folder / UNFINISHED).exists():
+    if (folder / REPORT).exists() and not (folder / UNFINISHED).exists():
         return
     saved = f"The results are saved in {folder}; `coopsim report` writes their report."
     try:
         from coopsim.viz.report import refresh_report
 
+        Replacer(folder, display.notice).make_way(REPORT)
         refresh_report(load(folder))
     except KeyboardInterrupt:
         raise KeyboardInterrupt(saved) from None

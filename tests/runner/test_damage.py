@@ -1,0 +1,105 @@
+"""A flipped bit never gives a wrong number."""
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from small_runs import assert_same, flip, small, stop_at
+
+import coopsim as cs
+from coopsim.results import checksums, parquet
+from coopsim.results import folder as layout
+from coopsim.runner.checkpoints import Checkpoints
+
+
+def read_whole(folder, table):
+    with layout.open_sources(folder, (table,)) as sources:
+        [source] = sources[table]
+        return [source.read([run]) for run in source.runs if source.shape(run).rows]
+
+
+@pytest.mark.parametrize(
+    ("table", "changes", "step"),
+    [
+        ("networks", {}, 1),
+        ("networks", {"population": cs.Lattice(width=3, height=4)}, 1),  # it has no rows
+        *((table, {}, 53) for table in ("replicates", "series", "agents")),
+    ],
+)
+def test_a_flipped_bit_anywhere_in_a_table_is_seen(tmp_path, monkeypatch, table, changes, step):
+    monkeypatch.setattr(parquet, "_ROW_GROUP", 100)
+    cs.run(small(**changes), out=tmp_path)
+    path = tmp_path / f"{table}.parquet"
+    for place in range(0, path.stat().st_size, step):
+        flip(path, place, place % 8)
+        with pytest.raises(cs.ExperimentError, match=f"{table}.parquet cannot be read"):
+            read_whole(tmp_path, table)
+        flip(path, place, place % 8)
+    read_whole(tmp_path, table)
+
+
+def test_other_readers_can_check_the_pages(tmp_path):
+    cs.run(small(), out=tmp_path)
+    path = tmp_path / "series.parquet"
+    assert pd.read_parquet(path, page_checksum_verification=True).equals(cs.load(tmp_path).series)
+    page = pq.read_metadata(path).row_group(0).column(3)
+    flip(path, page.data_page_offset + page.total_compressed_size - 5)
+    with pytest.raises(OSError, match="checksum"):
+        pd.read_parquet(path, page_checksum_verification=True)
+
+
+def test_one_cell_is_read_without_checking_the_others(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "_ROW_GROUP", 24)  # a cell's series
+    experiment = small(sweep={"match.noise": [n / 100 for n in range(1, 11)]})
+    cs.run(experiment, out=tmp_path)
+    flip(tmp_path / "series.parquet", 100)
+    results, checked, crc = cs.load(tmp_path), [], checksums._crc
+    monkeypatch.setattr(checksums, "_crc", lambda *span: checked.append(span) or crc(*span))
+    assert results.select(5).series.equals(cs.run(experiment).select(5).series)
+    assert len(checked) == 1
+    with pytest.raises(cs.ExperimentError, match="row group 0 is damaged"):
+        _ = results.series
+
+
+def test_a_damaged_table_is_never_copied_into_a_new_one_and_can_be_made_again(tmp_path):
+    cs.run(small(replicates=2), out=tmp_path)
+    flip(tmp_path / "agents.parquet", 500)
+    with pytest.raises(cs.ExperimentError, match=r"(?s)agents\.parquet cannot be read.*move it away"):
+        cs.run(small(), out=tmp_path)
+    (tmp_path / "agents.parquet").unlink()
+    assert_same(cs.run(small(), out=tmp_path), cs.run(small()))
+
+
+def test_a_flipped_bit_in_the_journal_costs_one_run(tmp_path, watch, single_runs):
+    whole = cs.run(small())
+    stop_at(watch, (0.1, 2))
+    with pytest.raises(KeyboardInterrupt, match="5 of 6"):
+        cs.run(small(), out=tmp_path, workers=1)
+    path = tmp_path / layout.JOURNAL
+    size = path.stat().st_size
+    for place in range(0, size, size // 40):
+        flip(path, place)
+        left = cs.load(tmp_path)
+        assert len(left.missing) == 2
+        expected = whole.series.merge(left.replicates[["match.noise", "replicate"]])
+        pd.testing.assert_frame_equal(left.series, expected, check_exact=True)
+        flip(path, place)
+    flip(path, size // 2)
+    watch.runs.clear()
+    assert_same(cs.run(small(), out=tmp_path), whole)
+    assert len(watch.runs) == 2
+
+
+@pytest.mark.parametrize("is_after_the_scan", [False, True])
+def test_a_checkpoint_with_a_flipped_bit_is_played_again(
+    tmp_path, watch, checkpoint_always, monkeypatch, is_after_the_scan
+):
+    whole = cs.run(small())
+    stop_at(watch, (0.1, 0), generation=4)
+    with pytest.raises(KeyboardInterrupt):
+        cs.run(small(), out=tmp_path, workers=1)
+    [path], find = tmp_path.glob("unfinished/checkpoint-*"), Checkpoints.find
+    steps = [lambda _: flip(path, path.stat().st_size // 2), find][:: -1 if is_after_the_scan else 1]
+    monkeypatch.setattr(Checkpoints, "find", lambda checkpoints: [step(checkpoints) for step in steps])
+    watch.generations = 0
+    assert_same(cs.run(small(), out=tmp_path), whole)
+    assert watch.generations == 6 * 8
