@@ -1,5 +1,8 @@
 """A flipped bit never gives a wrong number."""
 
+import json
+from types import SimpleNamespace
+
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
@@ -35,6 +38,20 @@ def test_a_flipped_bit_anywhere_in_a_table_is_seen(tmp_path, monkeypatch, table,
             read_whole(tmp_path, table)
         flip(path, place, place % 8)
     read_whole(tmp_path, table)
+
+
+def test_tables_without_checksums_open_even_with_no_rows(tmp_path, monkeypatch):
+    def as_in_format_1(index):
+        return json.dumps({name: index[name] for name in ("layouts", "cells")})
+
+    experiment = small(population=cs.Pool(size=6))
+    with monkeypatch.context() as patch:
+        patch.setattr(parquet, "add_checksums", lambda file: None)
+        patch.setattr(parquet, "json", SimpleNamespace(dumps=as_in_format_1, loads=json.loads))
+        cs.run(experiment, out=tmp_path)
+    assert b"checksums" not in (tmp_path / "networks.parquet").read_bytes()
+    assert cs.load(tmp_path).network(0) is None
+    assert_same(cs.load(tmp_path), cs.run(experiment))
 
 
 def test_other_readers_can_check_the_pages(tmp_path):

@@ -36,11 +36,11 @@ class Checksums:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         start = _footer_start(file)
-        count, rest, mark = _SEAL.unpack(_read(file, start - _SEAL.size, start))
-        self.are_present = mark == _MARK
+        self.are_present = start >= _SEAL.size and _read(file, start - len(_MARK), start) == _MARK
         """Files of format 1 have none."""
         if not self.are_present:
             return
+        count, rest, _ = _SEAL.unpack(_read(file, start - _SEAL.size, start))
         self._rows_end = start - _SEAL.size - 4 * count
         sums = _read(file, self._rows_end, start - _SEAL.size)
         if zlib.crc32(_read(file, 0, _HEAD_BYTES) + sums + _read(file, start, _size(file))) != rest:
