@@ -17,7 +17,6 @@ from coopsim.results import Results
 from coopsim.wording import is_absent
 
 KEPT = "report-contents.json"
-CLAIMS = "claims.csv"
 DOTS_PER_INCH = 144
 
 
@@ -55,8 +54,6 @@ def kept_contents(results: Results, folder: Path) -> Contents:
     try:
         if path.exists() and (kept := json.loads(path.read_bytes()))["results"] == _fingerprint(results):
             return Contents(**kept["contents"])
-        if (path := folder / CLAIMS).exists():
-            return Contents(claims=_rows(pd.read_csv(path)))
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise ExperimentError(f"{path} cannot be read, or is not as coopsim wrote it: {error}") from None
     return Contents()

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from coopsim.errors import ExperimentError
 from coopsim.results import Results
 from coopsim.results.folder import EXPERIMENT
+from coopsim.results.written import note_written
 from coopsim.viz.files import write_whole
 from coopsim.viz.report.checks import Checks
 from coopsim.viz.report.contents import KEPT, Contents, encoded, kept_contents
@@ -41,12 +42,12 @@ def write_report(
     If `path` is the report.html of the results' own folder, these are kept there for `refresh_report`.
     """
     path, contents = Path(path).expanduser(), Contents.of(title, notes, claims, figures)
-    _write(path, _page(results, contents))
+    _write(path, _page(results, contents), results)
     if results.folder is not None and path.resolve() == (results.folder / REPORT).resolve():
         if contents == Contents():
             (results.folder / KEPT).unlink(missing_ok=True)
         else:
-            _write(results.folder / KEPT, contents.to_json(results))
+            _write(results.folder / KEPT, contents.to_json(results), results)
     return path
 
 
@@ -55,7 +56,7 @@ def refresh_report(results: Results, path: str | os.PathLike[str] | None = None)
     if results.folder is None:
         raise ExperimentError("these results are not in a folder; give write_report a path")
     path = results.folder / REPORT if path is None else Path(path).expanduser()
-    _write(path, _page(results, kept_contents(results, results.folder)))
+    _write(path, _page(results, kept_contents(results, results.folder)), results)
     return path
 
 
@@ -98,5 +99,8 @@ def _toml(results: Results) -> str | None:
         return None
 
 
-def _write(path: Path, text: str) -> None:
-    write_whole(path, text.encode(errors="replace"))
+def _write(path: Path, text: str, results: Results) -> None:
+    data = text.encode(errors="replace")
+    write_whole(path, data)
+    if results.folder is not None and path.resolve().parent == results.folder.resolve():
+        note_written(results.folder, path.name, data)
