@@ -64,6 +64,14 @@ def test_measures_are_current_between_recorded_generations():
     )
 
 
+@pytest.mark.parametrize("name", ["experiment", "replicate", "generation", "labels", "layout", "seed"])
+def test_an_assignment_that_the_run_would_ignore_is_refused(name):
+    simulation = cs.Simulation(LEARNERS, replicate=1)
+    with pytest.raises(AttributeError, match=rf"Simulation\.{name} cannot be set.*with_settings"):
+        setattr(simulation, name, 2)
+    assert (simulation.experiment.match, simulation.replicate) == (LEARNERS.match, 1)
+
+
 def test_a_cell_is_chosen_by_number_or_settings():
     swept = cs.Experiment(**vars(LEARNERS) | {"sweep": {"match.noise": [0, 0.2], "game.T": [4, 5]}})
     expected = rows_of(cs.run(swept, progress=False).series, **{"match.noise": 0.2, "game.T": 4}, replicate=0)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from coopsim.errors import ExperimentError
-from coopsim.experiment import Experiment
+from coopsim.experiment import Experiment, check_can_run
 from coopsim.experiment.model import MOST_REPLICATES, draw_seed
 from coopsim.mistakes import suggestion
 from coopsim.populations import Lattice, Network
@@ -38,9 +38,6 @@ class Simulation:
     cell: in an experiment of several, its number or its settings, as in {"match.noise": 0.01}.
     """
 
-    experiment: Experiment
-    """The chosen cell, with its seed. If it had none, one was drawn."""
-
     def __init__(
         self,
         experiment: Experiment | str | os.PathLike[str],
@@ -48,14 +45,34 @@ class Simulation:
         *,
         replicate: int = 0,
     ) -> None:
-        chosen = _chosen_cell(as_experiment(experiment), cell)
-        self.replicate = _whole_number("replicate", replicate, MOST_REPLICATES - 1)
+        experiment = as_experiment(experiment)
+        check_can_run(experiment)
+        chosen = _chosen_cell(experiment, cell)
+        self._replicate = _whole_number("replicate", replicate, MOST_REPLICATES - 1)
         seed = draw_seed() if chosen.seed is None else chosen.seed
         replicates = max(chosen.replicates, self.replicate + 1)
-        self.experiment = Experiment(**vars(chosen) | {"seed": seed, "replicates": replicates})
+        self._experiment = Experiment(**vars(chosen) | {"seed": seed, "replicates": replicates})
         [self._cell] = plan_cells(self.experiment.with_settings({"replicates": 1, "snapshots": []}))
         fit_machine([self._cell], None, on_disk=True)
         self._start()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """The run would never see a new value, so it is refused."""
+        if hasattr(Simulation, name) or (type(self) is Simulation and not name.startswith("_")):
+            raise AttributeError(
+                f"Simulation.{name} cannot be set, since the run would ignore it; make another, as in "
+                'Simulation(simulation.experiment.with_settings({"match.noise": 0.1}), replicate=1)'
+            )
+        super().__setattr__(name, value)
+
+    @property
+    def experiment(self) -> Experiment:
+        """The chosen cell, with its seed. If it had none, one was drawn."""
+        return self._experiment
+
+    @property
+    def replicate(self) -> int:
+        return self._replicate
 
     def step(self, generations: int = 1) -> Self:
         """Play this many more generations, or as many as are left. Ctrl-C stops between two of them."""

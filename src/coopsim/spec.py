@@ -32,6 +32,13 @@ class Spec(BaseModel):
         """A user's class may read a global that has since changed, so nothing worked out from it is kept."""
         return cls.__module__.startswith("coopsim.")
 
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        """The keys of this table that make no difference in this cell, each with the reason.
+
+        `cell` is the cell's `Experiment`. A sweep of a key that is unused in every cell is refused.
+        """
+        return {}
+
     @field_validator("*", mode="before")
     @classmethod
     def _is_of_the_declared_type(cls, value: Any, info: ValidationInfo) -> Any:

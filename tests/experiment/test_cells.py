@@ -91,7 +91,8 @@ def test_a_table_without_a_kind_edits():
 
 
 def test_later_axes_then_the_sweep_then_set_win():
-    cases = {"first": {"x": {"game.T": 6, "game.R": 6, "game.P": 6}}, "second": {"y": {"game.T": 7}}}
+    first = {"game.T": 6, "game.R": 6, "game.P": 6, "overridable": ["game"]}
+    cases = {"first": {"x": first}, "second": {"y": {"game.T": 7}}}
     experiment = study(cases=cases, sweep={"game.R": [8], "game.S": [8, 9]})
     (cell,) = experiment.with_settings({"game.P": 10, "game.S": 10}).cells()
     assert cell.experiment.game == cs.PrisonersDilemma(T=7, R=8, P=10, S=10)
@@ -99,15 +100,17 @@ def test_later_axes_then_the_sweep_then_set_win():
 
 
 def test_set_reaches_into_whole_tables_and_removes_a_cases_axis():
-    experiment = study(cases=STRUCTURES, sweep={"game": [cs.Donation(), cs.Snowdrift()]})
+    structures = {"pool": {"population": cs.Pool(size=20)}, "ring": STRUCTURES["structure"]["ring"]}
+    experiment = study(cases={"structure": structures}, sweep={"game": [cs.Donation(), cs.Snowdrift()]})
     cells = experiment.with_settings({"population.size": 30, "game.cost": 0.5}).cells()
     assert {(c.experiment.population.size, c.experiment.game.cost) for c in cells} == {(30, 0.5)}
-    cells = experiment.with_settings({"population": cs.Star()}).cells()
-    assert [cell.experiment.population for cell in cells] == [cs.Star()] * 4
+    cells = experiment.with_settings({"population": cs.Star(), "cases.structure.pool": False}).cells()
+    assert [cell.experiment.population for cell in cells] == [cs.Star()] * 2
 
 
 def test_set_of_an_exclusive_key_removes_its_rivals_from_cases_and_sweeps():
-    experiment = study(sweep={"match.rounds": [1, 2]}, cases={"x": {"y": {"agents.a.count": 1}}})
+    case = {"agents.a.count": 1, "overridable": ["agents.a.count"]}
+    experiment = study(sweep={"match.rounds": [1, 2]}, cases={"x": {"y": case}})
     (cell,) = experiment.with_settings({"match.stop_probability": 0.5, "agents.a.share": 0.25}).cells()
     assert (cell.experiment.match.expected_rounds, cell.experiment.type_counts()) == (2, [5, 15])
 

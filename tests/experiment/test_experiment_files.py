@@ -6,7 +6,7 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import coopsim as cs
-from coopsim.experiment import read_toml
+from coopsim.experiment import FORMAT, read_toml
 from coopsim.experiment.files import read_setting
 
 BASE = '[match]\nrounds = 7\n[population]\nkind = "pool"\nsize = 10\n[agents.a]\nkind = "sarsa"\n'
@@ -81,8 +81,8 @@ def test_a_file_that_cannot_be_read_says_why(read, tmp_path):
 
 
 def test_a_newer_format_is_refused_before_its_keys(read):
-    with pytest.raises(cs.ExperimentError, match=r"^format: .*format 2.*upgrade coopsim$"):
-        read("format = 2\nnovelty = 1\n" + BASE, overrides={"novelty.x": 1})
+    with pytest.raises(cs.ExperimentError, match=rf"^format: .*format {FORMAT + 1}.*upgrade coopsim$"):
+        read(f"format = {FORMAT + 1}\nnovelty = 1\n" + BASE, overrides={"novelty.x": 1})
 
 
 def test_a_file_is_readable_without_its_rule(read, tmp_path):
@@ -110,7 +110,9 @@ def test_paths_are_relative_to_the_file_everywhere(read, tmp_path, monkeypatch):
     assert experiment.cells()[-1].settings["population.path"] == "5.edges"
     assert str(tmp_path) not in experiment.to_toml(tmp_path)
     assert read(experiment.to_toml(tmp_path)).cells() == read_back(experiment).cells() == experiment.cells()
-    overridden = read(text, overrides={"population.path": "6.edges"})
+    overridden = read(
+        text, overrides={"population.path": "6.edges", "cases.x.key": False, "cases.x.table": False}
+    )
     assert {cell.experiment.population.node_count for cell in overridden.cells()} == {6}
 
 
@@ -131,7 +133,7 @@ def test_a_setting_on_the_command_line(text, setting):
 
 def test_every_default_is_written():
     data = cs.Experiment(agents={"a": cs.Sarsa()}, cases={"x": {"y": {"evolution": cs.Fermi()}}}).to_dict()
-    assert (data["format"], data["burn_in"], data["match"]["rounds"]) == (1, 50, 100)
+    assert (data["format"], data["burn_in"], data["match"]["rounds"]) == (FORMAT, 50, 100)
     assert data["agents"]["a"]["epsilon"] == 0.1
     assert data["cases"]["x"]["y"]["evolution"].keys() == {"kind", *cs.Fermi.model_fields}
 

@@ -117,6 +117,8 @@ MISTAKES = [
     (A + "sweep.game.T = [1]\ncases.x.y.sweep.game.T = [2]", "game.T: is swept twice where x = y"),
     (A + "cases.payoff.y = {}", "cases.payoff: the results already have a column"),
     (A + "cases.generations.y = {}\nsweep.generations = [5]", "cases.generations: the sweep of generations"),
+    (A + "cases.x.y.overridable = 'match.noise'", "cases.x.y.overridable: must be a list of keys"),
+    (A + "cases.x.y.overridable = ['noise']", "cases.x.y.overridable.noise: names nothing"),
     (A + "cases.x = {}", "cases.x: has no cases"),
     (A + "cases.x.'match.noise' = 0", "cases.x.match.noise: must be a table of settings"),
     (A + "cases.x.y.population = { kind = 'pool', sise = 3 }", "cases.x.y.population.sise: unknown key"),
@@ -179,7 +181,9 @@ def test_a_setting_inside_what_a_case_made_a_number_names_the_whole_key():
     experiment = cs.Experiment(
         agents={"a": cs.Sarsa(epsilon=cs.Gene(0, 1))}, cases={"x": {"off": {"agents.a.epsilon": 0}}}
     )
-    with pytest.raises(cs.ExperimentError, match=r"cases\.x\.off\.agents\.a\.epsilon: is not a table"):
+    with pytest.raises(
+        cs.ExperimentError, match=r"cases\.x\.off\.agents\.a\.epsilon: --set agents\.a\.epsilon\.bits"
+    ):
         experiment.with_settings({"agents.a.epsilon.bits": 4})
 
 

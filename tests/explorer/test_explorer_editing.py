@@ -59,6 +59,14 @@ def test_every_kind_can_be_chosen_and_has_a_control_for_each_key(name, kind):
         assert (experiment.agents["learner"] if name == "agents" else getattr(experiment, name)).kind == kind
 
 
+@pytest.mark.parametrize("size", [400, 2500, 60])
+def test_a_new_kind_of_population_keeps_the_size(size):
+    draft = Draft(SMALL.with_settings({"population": cs.Pool(size=size)}))
+    for kind in ("star", "lattice", "small_world"):
+        draft.set_kind(("population",), kind)
+        assert draft.experiment().population.node_count == size
+
+
 def test_a_key_clears_the_one_that_it_excludes():
     form = form_on("Game", SMALL)
     boxes(form)["match.stop_probability"].children[0].value = ".5"

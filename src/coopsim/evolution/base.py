@@ -6,7 +6,10 @@ from typing import Any, ClassVar, Literal, Protocol
 
 from pydantic import Field
 
+from coopsim.genes import Gene
 from coopsim.spec import Kinded
+
+NO_GENES = "no type under agents has a gene"
 
 
 class World(Protocol):
@@ -100,6 +103,30 @@ class UpdateRule(Kinded):
     def deaths(self, size: int) -> int | None:
         """How many of `size` agents get a turn, the least fit most likely; None for everyone."""
         return None
+
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        genes = genes_of(cell)
+        unused: dict[str, str] = {}
+        if not genes:
+            unused |= dict.fromkeys(("mutation_rate", "mutation_scale"), NO_GENES)
+        elif all(gene.bits for gene in genes):
+            unused["mutation_scale"] = "every gene under agents has bits, which flip and take no step"
+        elif self.mutation_rate == 0:
+            unused["mutation_scale"] = "evolution.mutation_rate is 0"
+        # A user's rule is not asked for its tables here, as mistakes in it are reported when it is compiled.
+        if all(
+            agent.is_built_in() and all(table.lasts != "lineage" for table in agent.tables().values())
+            for agent in cell.agents.values()
+        ):
+            unused["inherit"] = "no type under agents learns anything that a child could inherit"
+        return unused
+
+
+def genes_of(cell: Any) -> list[Gene]:
+    """The genes of all the types in a cell."""
+    arena = cell.arena
+    values = (value for agent in cell.agents.values() for value in agent.parameters(arena).values())
+    return [value for value in values if isinstance(value, Gene)]
 
 
 class TurnoverRule(UpdateRule):

@@ -1,4 +1,4 @@
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -14,3 +14,6 @@ class Relinking(Spec):
         description="`random` leaves a random partner for a stranger. The others leave the partner who paid "
         "worst, for a neighbour's neighbour or for a stranger.",
     )
+
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        return {"rule": "relinking.rate is 0"} if self.rate == 0 else {}

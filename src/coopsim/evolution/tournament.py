@@ -2,7 +2,7 @@ from typing import Any
 
 from pydantic import Field
 
-from coopsim.evolution.base import TurnoverRule, World
+from coopsim.evolution.base import NO_GENES, TurnoverRule, World, genes_of
 
 
 class Tournament(TurnoverRule):
@@ -14,6 +14,9 @@ class Tournament(TurnoverRule):
         2, ge=1, le=10_000, description="Neighbours drawn, with replacement, for each parent."
     )
     crossover: bool = Field(True, description="Whether the child crosses two parents, or copies one.")
+
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        return super().unused_keys(cell) | ({} if genes_of(cell) else {"crossover": NO_GENES})
 
     @staticmethod
     def turn(rule: Any, world: World, agent: int) -> None:

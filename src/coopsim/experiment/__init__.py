@@ -1,7 +1,8 @@
 """The description of an experiment: reading, sweeps and cases, and checks."""
 
+from coopsim.experiment.axis_checks import check_can_run
 from coopsim.experiment.cells import Cell
 from coopsim.experiment.files import read_toml
 from coopsim.experiment.model import FORMAT, Experiment
 
-__all__ = ["FORMAT", "Cell", "Experiment", "read_toml"]
+__all__ = ["FORMAT", "Cell", "Experiment", "check_can_run", "read_toml"]

@@ -1,28 +1,18 @@
 """Reading `sweep` and `cases`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from coopsim.experiment.frozen import FrozenMap, is_list
 from coopsim.experiment.settings import check_key, flattened, read_value
 from coopsim.mistakes import mistake, shown, under
 
-MOST_CELLS = 100_000
+if TYPE_CHECKING:
+    from coopsim.experiment.model import Experiment
 
-_MEASURES = (
-    "payoff",
-    "cooperation",
-    "action_change_rate",
-    "mean_degree",
-    "clustering",
-    "path_length",
-    "largest_component",
-)
-RESULT_COLUMNS = frozenset(
-    {"cell", "replicate", "replicates", "generation", "node", "type", "degree"}
-    | {"innate", "learned", "innate_strategy", "learned_strategy"}
-    | {measure + ending for measure in _MEASURES for ending in ("", "_low", "_high")}
-)
+MOST_CELLS = 100_000
+OVERRIDABLE = "overridable"
+"""The key under which a case lists those of its settings that later ones may replace."""
 
 
 def read_sweep(sweep: Any) -> FrozenMap[tuple[Any, ...]]:
@@ -49,8 +39,6 @@ def read_cases(cases: Any) -> FrozenMap[FrozenMap[FrozenMap[Any]]]:
     for axis, named in table_of(cases, "axes, such as [cases.learning.on]").items():
         if not isinstance(axis, str) or not axis or "." in axis:
             raise ValueError(f"{axis!r} cannot name an axis; use text with no dot, as in [cases.learning.on]")
-        if axis in RESULT_COLUMNS:
-            raise mistake(axis, "the results already have a column of this name; rename the axis")
         with under(axis):
             if not table_of(named, f"cases, such as [cases.{axis}.first]"):
                 raise ValueError(f"has no cases; add one, such as [cases.{axis}.first]")
@@ -64,7 +52,7 @@ def read_cases(cases: Any) -> FrozenMap[FrozenMap[FrozenMap[Any]]]:
 
 def _read_case(case: Any) -> FrozenMap[Any]:
     settings, sweep = case_parts(case)
-    for key, value in settings.items():
+    for key, value in settings_of(settings).items():
         check_key(key)
         with under(key):
             settings[key] = read_value(key, value)
@@ -76,6 +64,9 @@ def _read_case(case: Any) -> FrozenMap[Any]:
 def case_parts(case: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """A case's settings and its own sweep, each by dotted key."""
     settings = _each_once(flattened(table_of(case, "settings, under a header such as [cases.AXIS.NAME]")))
+    if OVERRIDABLE in settings:
+        with under(OVERRIDABLE):
+            settings[OVERRIDABLE] = _read_keys(settings[OVERRIDABLE])
     with under("sweep"):
         sweep = list(swept_keys(settings.pop("sweep", {})).items())
         sweep += [
@@ -84,6 +75,25 @@ def case_parts(case: Any) -> tuple[dict[str, Any], dict[str, Any]]:
             if key.startswith("sweep.")
         ]
         return settings, _each_once(sweep)
+
+
+def settings_of(case: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of a case that set something."""
+    return {key: value for key, value in case.items() if key not in ("sweep", OVERRIDABLE)}
+
+
+def sweeps_of(experiment: "Experiment") -> list[Mapping[str, tuple[Any, ...]]]:
+    """The cases' own sweeps, and then the experiment's."""
+    cases = (case for named in experiment.cases.values() for case in named.values())
+    return [*(case["sweep"] for case in cases if "sweep" in case), experiment.sweep]
+
+
+def _read_keys(keys: Any) -> tuple[str, ...]:
+    if not is_list(keys) or not all(isinstance(key, str) for key in keys):
+        raise ValueError('must be a list of keys in quotes, such as ["match.noise"]')
+    for key in keys:
+        check_key(key)
+    return tuple(keys)
 
 
 def swept_keys(sweep: Any) -> dict[str, Any]:

@@ -8,8 +8,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from coopsim.errors import ExperimentError
-from coopsim.experiment.axes import MOST_CELLS
+from coopsim.experiment.axes import MOST_CELLS, settings_of, sweeps_of
+from coopsim.experiment.axis_checks import check_axes
 from coopsim.experiment.checks import check_together
+from coopsim.experiment.contradictions import LAST_UNCHECKED_FORMAT
 from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.labels import is_plain, labels
 from coopsim.experiment.settings import applied, by_first_part, path_of
@@ -51,13 +53,9 @@ def expand(experiment: "Experiment") -> list[Cell]:
             if not settings:
                 raise
             raise ExperimentError(f"{error}\n(in the cell {_described(settings)})") from None
+    if experiment.format != LAST_UNCHECKED_FORMAT:
+        check_axes(experiment, cells)
     return cells
-
-
-def sweeps_of(experiment: "Experiment") -> list[Mapping[str, tuple[Any, ...]]]:
-    """The cases' own sweeps, and then the experiment's."""
-    cases = (case for named in experiment.cases.values() for case in named.values())
-    return [*(case["sweep"] for case in cases if "sweep" in case), experiment.sweep]
 
 
 def _described(settings: Mapping[str, Any]) -> str:
@@ -99,7 +97,7 @@ def _columns(experiment: "Experiment") -> dict[str, dict[Any, Any]]:
 def _combinations(experiment: "Experiment") -> Iterator[tuple[dict[str, str], list[Layer], dict[str, Any]]]:
     for chosen in product(*(named.items() for named in experiment.cases.values())):
         names = {axis: name for axis, (name, _) in zip(experiment.cases, chosen, strict=True)}
-        layers = [{key: value for key, value in case.items() if key != "sweep"} for _, case in chosen]
+        layers = [settings_of(case) for _, case in chosen]
         axes: dict[str, Any] = {}
         for sweep in (*(case.get("sweep", {}) for _, case in chosen), experiment.sweep):
             if twice := sorted(axes.keys() & sweep.keys()):

@@ -3,22 +3,29 @@
 from collections.abc import Mapping
 from typing import Any
 
-from coopsim.agents import TemporalDifference
-from coopsim.experiment.axes import case_parts, swept_keys, table_of
+from coopsim.experiment.axes import OVERRIDABLE, case_parts, swept_keys, table_of
+from coopsim.experiment.facts import Effects, is_within
 from coopsim.experiment.frozen import is_list
+from coopsim.experiment.override_checks import (
+    check_labels_stand,
+    check_overrides_stand,
+    check_size_stands,
+    effects_of,
+)
 from coopsim.experiment.settings import (
     Path,
     applied,
     by_first_part,
     check_key,
     depth_of_table,
-    edited_gene,
     flattened,
+    inner_settings,
     is_absent,
     path_of,
+    with_inner_settings,
 )
-from coopsim.experiment.tables import FAMILIES, excluded_by, model_for
-from coopsim.games import Match
+from coopsim.experiment.sizes import KIND
+from coopsim.experiment.tables import FAMILIES, model_for
 from coopsim.mistakes import mistake, suggestion, under
 
 
@@ -35,6 +42,9 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
         cases = _with_cases_changed(data.get("cases"), groups.pop("cases", {}))
     new_axes = {".".join(path): values for path, values in groups.pop("sweep", {}).items()}
     paths = {path: value for path, value in paths.items() if path[0] in groups}
+    before = dict(data, cases={axis: dict(named) for axis, named in cases.items()}, sweep=sweep | new_axes)
+    effects = effects_of(before, paths)
+    check_labels_stand(before, paths, effects)
 
     # Where every cell replaces a table, the experiment's own copy is unused and may be of another kind.
     replaced = [path for path in paths if _replaces(sweep, path)]
@@ -43,7 +53,8 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
         for name, case in named.items():
             with under("cases", axis, str(name)):
                 parts[name] = own, own_sweep = case_parts(case)
-                named[name] = _folded(own, paths) | {"sweep": _folded_sweep(own_sweep, paths)}
+                named[name] = _folded(own, paths, effects)
+                named[name]["sweep"] = _folded_sweep(own_sweep, paths, effects)
         replaced += [
             path for path in paths if all(_replaces(own | swept, path) for own, swept in parts.values())
         ]
@@ -53,9 +64,11 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
             ):
                 replaced.append(path)
                 for case in named.values():
-                    case[".".join(path)] = value
+                    # The key is no part of the case's label, so it can be set again.
+                    key = ".".join(path)
+                    case |= {key: value, OVERRIDABLE: (*case.get(OVERRIDABLE, ()), key)}
     with under("sweep"):
-        sweep = _folded_sweep(sweep, paths) | new_axes
+        sweep = _folded_sweep(sweep, paths, effects) | new_axes
     for path, value in paths.items():
         if _kind_key(path) in sweep and _is_foreign(data, path):
             replaced.append(path)
@@ -64,6 +77,8 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
     for name, edits in by_first_part({p: value for p, value in paths.items() if p not in replaced}).items():
         with under(name):
             changed[name] = applied(name, changed.get(name), edits)
+    check_overrides_stand(changed, paths, effects)
+    check_size_stands(before, paths, uses_own_table=KIND not in replaced)
     return changed
 
 
@@ -84,6 +99,7 @@ def _with_cases_changed(cases: Any, settings: dict[Path, Any]) -> dict[str, dict
         with under(axis):
             if rest[1:]:
                 own, sweep = case_parts(axes[axis][rest[0]])
+                own = {key: item for key, item in own.items() if not is_within(path_of(key), tuple(rest[1:]))}
                 own |= {f"sweep.{key}": values for key, values in sweep.items()}
                 axes[axis][rest[0]] = own | {".".join(rest[1:]): value}
             elif is_absent(value):
@@ -116,45 +132,26 @@ def _is_foreign(data: Mapping[str, Any], path: Path) -> bool:
     return path[depth] not in getattr(model, "model_fields", ())
 
 
-def _folded(settings: Mapping[str, Any], last: Mapping[Path, Any]) -> dict[str, Any]:
-    return {key: _edited(key, value, last) for key, value in settings.items() if not _is_undone(key, last)}
-
-
-def _folded_sweep(sweep: Mapping[str, Any], last: Mapping[Path, Any]) -> dict[str, Any]:
+def _folded(settings: Mapping[str, Any], last: Mapping[Path, Any], effects: Effects) -> dict[str, Any]:
     return {
-        key: [_edited(key, value, last) for value in values]
-        if is_list(values) and _inside(key, last)
-        else values
-        for key, values in sweep.items()
-        if not _is_undone(key, last)
+        key: with_inner_settings(path_of(key), value, last)
+        for key, value in settings.items()
+        if not _is_undone(path_of(key), last, effects)
     }
 
 
-def _is_undone(key: str, last: Mapping[Path, Any]) -> bool:
-    path = path_of(key)
-    model = TemporalDifference if path[0] == "agents" else Match
-    for other, value in last.items():
-        excluded = () if is_absent(value) else excluded_by(model, other[-1])
-        if any(path[: len(other)] == (*other[:-1], name) for name in (other[-1], *excluded)):
-            return True
-    return False
+def _folded_sweep(sweep: Mapping[str, Any], last: Mapping[Path, Any], effects: Effects) -> dict[str, Any]:
+    return {
+        key: [with_inner_settings(path_of(key), value, last) for value in values]
+        if is_list(values) and inner_settings(path_of(key), last)
+        else values
+        for key, values in sweep.items()
+        if not _is_undone(path_of(key), last, effects)
+    }
 
 
-def _inside(key: str, last: Mapping[Path, Any]) -> dict[Path, Any]:
-    path = path_of(key)
-    return {other[1:]: value for other, value in last.items() if other[: len(path)] == path}
-
-
-def _edited(key: str, value: Any, last: Mapping[Path, Any]) -> Any:
-    """A whole table or gene, with the settings that reach inside it."""
-    if not (edits := _inside(key, last)):
-        return value
-    name, *rest = path_of(key)
-    with under(name):
-        if not rest:
-            return applied(name, value, edits)
-        if name == "agents" and len(rest) == 1:
-            return applied(name, {rest[0]: value}, edits)[rest[0]]
-        with under(*rest[:-1]):
-            inner = {path[len(rest) :]: item for path, item in edits.items()}
-            return edited_gene(name, rest[-1], value, inner)
+def _is_undone(path: Path, last: Mapping[Path, Any], effects: Effects) -> bool:
+    return any(
+        is_within(path, other) or (not is_absent(value) and effects.excludes(other, path))
+        for other, value in last.items()
+    )

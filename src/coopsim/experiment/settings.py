@@ -107,6 +107,34 @@ def applied(name: str, value: Any, settings: Mapping[Path, Any]) -> Any:
     return FrozenMap((key, agent) for key, agent in agents.items() if not is_absent(agent))
 
 
+def merged(settings: Mapping[Path, Any]) -> dict[Path, Any]:
+    """Settings that are made together, with those that reach inside another's value folded into it."""
+    return {
+        path: with_inner_settings(path, value, settings)
+        for path, value in settings.items()
+        if not any(path[:length] in settings for length in range(1, len(path)))
+    }
+
+
+def inner_settings(path: Path, settings: Mapping[Path, Any]) -> dict[Path, Any]:
+    return {key: value for key, value in settings.items() if key != path and key[: len(path)] == path}
+
+
+def with_inner_settings(path: Path, value: Any, settings: Mapping[Path, Any]) -> Any:
+    """A whole table or gene, after those of the settings that reach inside it."""
+    if not (edits := {key[1:]: item for key, item in inner_settings(path, settings).items()}):
+        return value
+    name, *rest = path
+    with under(name):
+        if not rest:
+            return applied(name, value, edits)
+        if name == "agents" and len(rest) == 1:
+            return applied(name, {rest[0]: value}, edits)[rest[0]]
+        with under(*rest[:-1]):
+            inner = {key[len(rest) :]: item for key, item in edits.items()}
+            return _edited_gene(name, rest[-1], value, inner)
+
+
 def by_first_part(settings: Mapping[Path, Any]) -> dict[str, dict[Path, Any]]:
     groups: dict[str, dict[Path, Any]] = {}
     for path, value in settings.items():
@@ -115,13 +143,13 @@ def by_first_part(settings: Mapping[Path, Any]) -> dict[str, dict[Path, Any]]:
 
 
 def _edited(name: str, table: Any, settings: Mapping[Path, Any]) -> Draft:
-    draft = _opened(name, table, settings.get(("kind",)))
+    draft = opened(name, table, settings.get(("kind",)))
     fields = draft.model.model_fields
     edits = by_first_part({path: value for path, value in settings.items() if path != ("kind",)})
     for key, edit in edits.items():
         value = edit.pop((), draft.get(key))
         if edit:
-            value = edited_gene(name, key, value, edit)
+            value = _edited_gene(name, key, value, edit)
         if is_absent(value) and key in fields and fields[key].default is None:
             draft.pop(key, None)
             continue
@@ -131,7 +159,7 @@ def _edited(name: str, table: Any, settings: Mapping[Path, Any]) -> Draft:
     return draft
 
 
-def _opened(name: str, table: Any, kind: Any) -> Draft:
+def opened(name: str, table: Any, kind: Any = None) -> Draft:
     """A table's given keys. A change of kind drops those that only the old kind has."""
     if is_absent(table):
         table = {}
@@ -155,7 +183,7 @@ def _opened(name: str, table: Any, kind: Any) -> Draft:
     return draft
 
 
-def edited_gene(name: str, key: str, value: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
+def _edited_gene(name: str, key: str, value: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
     gene = given_keys(value) if isinstance(value, Gene) else dict(value) if isinstance(value, Mapping) else {}
     gene |= {".".join(path): item for path, item in settings.items()}
     if name != "agents" or "gene" not in gene:

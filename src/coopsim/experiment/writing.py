@@ -1,14 +1,16 @@
 """An experiment as plain data and as TOML, with its defaults written out."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from coopsim.errors import ExperimentError
-from coopsim.experiment.cells import sweeps_of
+from coopsim.experiment.axes import sweeps_of
+from coopsim.experiment.contradictions import Settings
 from coopsim.experiment.settings import depth_of_table, path_of
 from coopsim.experiment.tables import FAMILIES, given_keys, with_usual_values
 from coopsim.genes import Gene
@@ -19,8 +21,8 @@ if TYPE_CHECKING:
 
 
 def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
-    """Defaults are left out only where writing them would change a cell."""
-    settings = list(_settings(experiment))
+    """Defaults are left out only where writing them would change a cell, or make a label promise more."""
+    settings, ordered = list(_settings(experiment)), Settings(experiment)
     other_kinds = [
         (path[:-1], family.kinds()[kind])
         for key, kind in settings
@@ -29,15 +31,17 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
         and issubclass(family := FAMILIES[path[0]], Kinded)
     ]
 
-    def plain(value: Any, place: tuple[str, ...]) -> Any:
+    def plain(value: Any, place: tuple[str, ...], may_change: Callable[[tuple[str, ...]], bool]) -> Any:
         if isinstance(value, Gene):
             return value.model_dump()
         if isinstance(value, Spec):
-            value = _written_keys(value, [model for path, model in other_kinds if path == place])
+            given = {"kind", *value.model_fields_set}
+            keys = _written_keys(value, [model for path, model in other_kinds if path == place])
+            value = {key: item for key, item in keys.items() if key in given or not may_change((*place, key))}
         if isinstance(value, Mapping):
-            return {key: plain(item, (*place, key)) for key, item in value.items()}
+            return {key: plain(item, (*place, key), may_change) for key, item in value.items()}
         if isinstance(value, tuple):
-            return [plain(item, place) for item in value]
+            return [plain(item, place, may_change) for item in value]
         if place == ("population", "path"):
             return _written_path(Path(value), folder)
         if isinstance(value, np.generic):
@@ -48,9 +52,11 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
             return str(value)
         raise ExperimentError(f"{'.'.join(place)}: a {type(value).__name__} cannot be written to a file")
 
-    def plain_settings(table: Mapping[str, Any]) -> dict[str, Any]:
+    def plain_settings(table: Mapping[str, Any], owner: tuple[str, ...] = ()) -> dict[str, Any]:
         return {
-            key: plain_settings(value) if key == "sweep" else plain(value, path_of(key))
+            key: plain_settings(value, (*owner, key))
+            if key == "sweep"
+            else plain(value, path_of(key), partial(ordered.may_change, owner, path_of(key)))
             for key, value in table.items()
         }
 
@@ -60,7 +66,7 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
     data = plain_settings({key: value for key, value in values.items() if value is not None and value != {}})
     if experiment.cases:
         data["cases"] = {
-            axis: {name: plain_settings(case) for name, case in named.items()}
+            axis: {name: plain_settings(case, ("cases", axis, name)) for name, case in named.items()}
             for axis, named in experiment.cases.items()
         }
     return data

@@ -8,6 +8,7 @@ from typing import Any
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
 from coopsim.experiment.files import read_setting
+from coopsim.experiment.sizes import keys_for_size
 from coopsim.experiment.tables import FAMILIES, excluded_by, model_for
 from coopsim.games import MatrixGame, PairGame
 from coopsim.spec import Kinded, Spec
@@ -20,13 +21,13 @@ Place = tuple[str, ...]
 class Draft:
     def __init__(self, cell: Experiment) -> None:
         self._data = cell.to_dict()
-        self._game = cell.game
+        self._game, self._size = cell.game, cell.population.node_count
         if cell.seed is None:
             self.draw_seed()
 
     def experiment(self) -> Experiment:
         experiment = Experiment.from_dict(self._data)
-        self._game = experiment.game
+        self._game, self._size = experiment.game, experiment.population.node_count
         return experiment
 
     def table(self, place: Place) -> dict[str, Any] | None:
@@ -63,7 +64,10 @@ class Draft:
             self.draw_seed()
 
     def set_kind(self, place: Place, kind: str | None) -> None:
-        """None removes the table. A new kind keeps the values that it has keys for, but not defaults."""
+        """None removes the table.
+
+        A new kind keeps the values that it has keys for, but not defaults. A population keeps its size.
+        """
         parent, family = self.table(place[:-1]), FAMILIES[place[0]]
         assert parent is not None
         old = parent.get(place[-1])
@@ -77,6 +81,8 @@ class Draft:
             table = {key: old[key] for key in shared if old[key] != before[key].default}  # type: ignore[index]
             if model is MatrixGame and isinstance(self._game, PairGame):
                 table["payoffs"] = self._game.matrix().tolist()
+            if place == ("population",):
+                table = keys_for_size(model, self._size) | table
             parent[place[-1]] = {"kind": kind, **table}
 
     @property

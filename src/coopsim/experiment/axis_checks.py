@@ -1,0 +1,30 @@
+"""All the checks that an experiment's rows will mean what their labels say."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from coopsim.experiment.columns import RESULT_COLUMNS, check_axis_names, check_swept_names
+from coopsim.experiment.contradictions import LAST_UNCHECKED_FORMAT, Settings
+from coopsim.experiment.sizes import check_sizes
+from coopsim.experiment.unused import check_swept_keys_matter, unused_by_its_table, unused_in_a_run
+
+if TYPE_CHECKING:
+    from coopsim.experiment.cells import Cell
+    from coopsim.experiment.model import Experiment
+
+
+def check_axes(experiment: "Experiment", cells: Sequence["Cell"]) -> None:
+    """Made with the cells, except in format 1, whose stored results must still open."""
+    Settings(experiment).check_labels()
+    check_sizes(experiment)
+    check_swept_keys_matter(experiment, cells, unused_by_its_table)
+    check_axis_names(experiment, RESULT_COLUMNS)
+    check_swept_names(experiment, cells)
+
+
+def check_can_run(experiment: "Experiment") -> None:
+    """Refuse to run an experiment, of any format, whose rows would not mean what their labels say."""
+    cells = experiment.cells()
+    if experiment.format == LAST_UNCHECKED_FORMAT:
+        check_axes(experiment, cells)
+    check_swept_keys_matter(experiment, cells, unused_in_a_run)

@@ -1,0 +1,55 @@
+"""The names that an axis cannot have, since a table of results has a column of that name."""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from coopsim.experiment.axes import sweeps_of
+from coopsim.genes import Gene
+from coopsim.mistakes import mistake
+
+if TYPE_CHECKING:
+    from coopsim.experiment.cells import Cell
+    from coopsim.experiment.model import Experiment
+
+
+def _with_intervals(*measures: str) -> set[str]:
+    return {measure + ending for measure in measures for ending in ("", "_low", "_high")}
+
+
+RESULT_COLUMNS = frozenset(
+    {"cell", "replicate", "replicates", "generation", "node", "type", "degree"}
+    | {"innate", "learned", "innate_strategy", "learned_strategy", "action"}
+    | {"source", "target", "weight"}
+    | _with_intervals("payoff", "cooperation", "action_change_rate")
+    | _with_intervals("mean_degree", "clustering", "path_length", "largest_component")
+    | {"claim", "paper", "ours", "interval", "verdict", "measured", "checks", "criterion", "run"}
+    | {"value", "low", "high", "least", "most"}
+)
+"""Those of a results folder. Names with a dot, such as action.NAME, need no entry, as no axis has a dot."""
+
+INVASION_COLUMNS = frozenset(
+    {"neutral", "selection", "runs", "fixed", "extinct", "unfinished", "mutants", "size", "outcome", "time"}
+    | _with_intervals("probability", "fixation_time", "absorption_time")
+)
+"""Those that only an invasion adds. Other experiments may have an axis called size or selection."""
+
+
+def check_axis_names(experiment: "Experiment", taken: Collection[str]) -> None:
+    for axis in experiment.cases:
+        if axis in taken:
+            raise mistake(f"cases.{axis}", "the results already have a column of this name; rename the axis")
+
+
+def check_swept_names(experiment: "Experiment", cells: Sequence["Cell"]) -> None:
+    """A type's measures are called TYPE.MEASURE, which for a type called `match` could be a swept key."""
+    swept = dict.fromkeys(key for sweep in sweeps_of(experiment) for key in sweep)
+    types = {id(cell.experiment.agents): cell.experiment.agents for cell in cells}
+    for key in swept:
+        name, _, measure = key.partition(".")
+        for agent in (agents[name] for agents in types.values() if name in agents):
+            genes = [field for field, value in agent if isinstance(value, Gene)]
+            if measure in _with_intervals("share", "payoff", *genes):
+                raise mistake(
+                    f"sweep.{key}",
+                    f"agents.{name} has a measure of this name; rename the type",
+                )

@@ -1,0 +1,80 @@
+"""Swept keys that make no difference to any cell. Each table's class says which keys a cell ignores."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from coopsim.experiment.contradictions import Setting, swept_settings
+from coopsim.experiment.facts import is_table
+from coopsim.experiment.settings import Path, depth_of_table
+from coopsim.experiment.tables import FAMILIES
+from coopsim.mistakes import mistake
+from coopsim.spec import Spec
+
+if TYPE_CHECKING:
+    from coopsim.experiment.cells import Cell
+    from coopsim.experiment.model import Experiment
+
+Reason = Callable[["Experiment", Path], str | None]
+"""Why a cell ignores a key, or None if it does not."""
+
+
+def check_swept_keys_matter(experiment: "Experiment", cells: Sequence["Cell"], reason: Reason) -> None:
+    for setting, its_cells in _swept(experiment, cells):
+        reasons: dict[str | None, None] = {}
+        keys = _varied_keys(setting)
+        for cell in its_cells:
+            reasons |= dict.fromkeys(reason(cell.experiment, key) for key in keys)
+            if None in reasons:
+                break
+        else:
+            raise mistake(
+                setting.place,
+                f"does nothing in any cell, since {', or '.join(map(str, reasons))}; "
+                "change that, or remove this sweep",
+            )
+
+
+def unused_by_its_table(cell: "Experiment", key: Path) -> str | None:
+    depth = depth_of_table(key)
+    if key[0] not in FAMILIES or len(key) <= depth:
+        return None
+    table = cell.agents.get(key[1]) if key[0] == "agents" else getattr(cell, key[0])
+    return None if table is None else table.unused_keys(cell).get(key[depth])
+
+
+def unused_in_a_run(cell: "Experiment", key: Path) -> str | None:
+    """Also the keys that only an invasion could use, since it brings in a mutant."""
+    if key[0] == "agents" and len(key) > 2 and key[2] not in ("share", "count", "nodes"):
+        counts = dict(zip(cell.agents, cell.type_counts(), strict=True))
+        if counts.get(key[1]) == 0 and not (cell.evolution and cell.evolution.type_mutation_rate):
+            return f"agents.{key[1]} starts with no agents, and evolution.type_mutation_rate brings none"
+    is_alone = key[0] == "evolution" and cell.evolution is not None and len(cell.agents) == 1
+    if is_alone and all(
+        unused_by_its_table(cell, ("evolution", way)) for way in ("mutation_rate", "inherit")
+    ):
+        return "agents has one type, with no genes and no learning, so evolution changes nobody"
+    return unused_by_its_table(cell, key)
+
+
+def _swept(experiment: "Experiment", cells: Sequence["Cell"]) -> Iterator[tuple[Setting, Sequence["Cell"]]]:
+    """Each swept key, with the cells that it is swept in."""
+    for axis, named in experiment.cases.items():
+        by_case: dict[str, list[Cell]] = {name: [] for name in named}
+        for cell in cells:
+            by_case[cell.settings[axis]].append(cell)
+        for name, case in named.items():
+            for setting in swept_settings(("cases", axis, name, "sweep"), case.get("sweep", {})):
+                yield setting, by_case[name]
+    yield from ((setting, cells) for setting in swept_settings(("sweep",), experiment.sweep))
+
+
+def _varied_keys(setting: Setting) -> list[Path]:
+    """The swept key or, for whole tables of one kind, the keys in which they differ."""
+    first, *others = setting.values
+    if not (is_table(setting.path) and isinstance(first, Spec)) or any(
+        type(other) is not type(first) for other in others
+    ):
+        return [setting.path]
+    values: Mapping[str, Any] = vars(first)
+    differing = [key for key in values if any(getattr(other, key) != values[key] for other in others)]
+    return [(*setting.path, key) for key in differing] or [setting.path]
