@@ -126,16 +126,18 @@ def untruths(data, overrides, cells):
 
 
 def promised(cases, name, overrides):
-    """A case's settings, less the two sorts that the manual lets --set change."""
+    """A case's settings, less those that the manual lets --set or the case's own sweep change."""
     case = {key: value for key, value in cases[name].items() if key != "sweep"}
     if "generations" in overrides and len(case) > 1:
         case.pop("generations", None)
-    for key in overrides:
+    for key in (*overrides, *cases[name]["sweep"]):
         table, _, inner = key.rpartition(".")
         if isinstance(case.get(table), dict) and inner in case[table] and inner != "kind":
             rest = dict(case[table])
             value = rest.pop(inner)
-            if all(given(other, table, inner) in (value, None) for other in cases.values()):
+            if key in cases[name]["sweep"] or all(
+                given(other, table, inner) in (value, None) for other in cases.values()
+            ):
                 case[table] = rest
     return case
 

@@ -297,6 +297,7 @@ RIGHT = [
     (A + '[sweep]\n"population.kind" = ["pool", "star"]', {"population.size": 30}, SIZE, [30, 30]),
     # No label says anything else.
     (A + KINDS, {}, SIZE, [400, 400]),
+    (A + STRUCTURES + 'sweep = { "population.size" = [10, 20] }', {}, SIZE, [50, 10, 20]),
     (A + OFF, {"agents.a.learning_rate": 0}, learning_rate, [0, 0]),
     (A + STRUCTURES, {"population.size": 30}, SIZE, [30, 30]),
     (A + OFF + "replicates = 99\n", {"replicates": 2}, attrgetter("replicates"), [2, 2]),

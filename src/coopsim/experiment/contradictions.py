@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coopsim.experiment.axes import OVERRIDABLE, settings_of
-from coopsim.experiment.facts import Effects, Fact, facts_of, is_default, is_within
+from coopsim.experiment.facts import Effects, Fact, facts_of, is_default, is_kind, is_within
 from coopsim.experiment.settings import Path, merged, path_of
 from coopsim.experiment.tables import FAMILIES
 from coopsim.mistakes import dotted, mistake
@@ -82,7 +82,11 @@ class Settings:
 
     def check_labels(self) -> None:
         for earlier, later in self._pairs():
+            # A case may sweep a key of its own table, as it must to vary one that the table cannot leave out.
+            is_own = later.owner == (*earlier.owner, "sweep") and len(later.path) > len(earlier.path)
             for fact in earlier.promises(self._format):
+                if is_own and is_within(fact.path, later.path) and not is_kind(fact.path):
+                    continue
                 if any(self._effects.undoes(later.path, value, fact) for value in later.values):
                     raise contradiction(earlier, fact, later.place)
 
