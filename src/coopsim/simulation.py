@@ -182,7 +182,9 @@ class Simulation:
         from coopsim.viz.style import axes_or_new, set_title
 
         types = list(self.experiment.agents)
-        value = value or ("type" if len(types) > 1 else "cooperation")
+        value = value or (
+            "type" if len(types) > 1 else "cooperation" if "cooperation" in self.columns else "payoff"
+        )
         values, network = self.values(value), None if self.layout.grid else self.network
         ax = axes_or_new(ax, SQUARE)
         picture = Picture(ax, self.layout, coloring_for(value, values, types))

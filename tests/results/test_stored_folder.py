@@ -51,10 +51,10 @@ def test_loading_needs_neither_the_engine_nor_the_users_rules(folder):
 
 def test_a_newer_format_is_refused(folder):
     file = folder / "provenance.json"
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"format": 2}))
-    with pytest.raises(cs.ExperimentError, match=r"format 2.*upgrade coopsim"):
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"format": 3}))
+    with pytest.raises(cs.ExperimentError, match=r"format 3.*upgrade coopsim"):
         cs.load(folder)
-    with pytest.raises(cs.ExperimentError, match=r"format 2.*upgrade coopsim"):
+    with pytest.raises(cs.ExperimentError, match=r"format 3.*upgrade coopsim"):
         cs.run(folder / "experiment.toml", out=folder, overwrite=True)
 
 

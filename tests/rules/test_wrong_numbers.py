@@ -61,7 +61,7 @@ def rule(choose=None, learn=None, **tables):
         (lambda me, chance: pick([0, 1], floor(3 * chance)), "item outside 0 to 1"),  # here
         (lambda me, chance: pick([0, 1], floor(2 * chance) - 1), "item outside 0 to 1"),  # here
         (lambda me, chance: sample(me.values[0], chance), "all zero"),  # here
-        (lambda me, chance: sample(me.values[0] + [2, -1], chance), "negative"),  # here  # noqa: RUF005
+        (lambda me, chance: sample(me.values[0] + [2, -1], chance), "negative"),  # here
         (lambda me, chance: sample([exp(v + 800) for v in me.values[0]], chance), "not finite"),  # here
         (lambda me, chance: sample([exp(v - 800) for v in me.values[0]], chance), "all zero"),  # here
         (lambda me, chance: sample(proportions(me.values[0] - 1), chance), "below zero"),  # here

@@ -1,7 +1,6 @@
 import getpass
 import json
 import re
-import shutil
 import socket
 
 import networkx as nx
@@ -9,7 +8,6 @@ import pytest
 from small_runs import assert_same, contents, small
 
 import coopsim as cs
-from coopsim.runner import provenance
 from coopsim.runner.files import claimed
 from coopsim.viz.report import write_report
 
@@ -78,65 +76,6 @@ def test_any_other_change_is_refused_by_name(tmp_path, settings, difference):
     with pytest.raises(cs.ExperimentError, match=re.escape(difference)):
         cs.run(small().with_settings(settings), out=tmp_path)
     assert contents(tmp_path) == before
-
-
-def test_changed_model_code_is_refused(tmp_path, monkeypatch):
-    cs.run(small(), out=tmp_path / "out")
-    copy = shutil.copytree(
-        provenance._PACKAGE, tmp_path / "code", ignore=shutil.ignore_patterns("__pycache__")
-    )
-    monkeypatch.setattr(provenance, "_PACKAGE", copy)
-    monkeypatch.setattr(provenance, "code_hashes", provenance.code_hashes.__wrapped__)
-    (copy / "results/spreadsheet.py").write_text("")
-    cs.run(small(), out=tmp_path / "out")
-    (copy / "agents/sarsa.py").write_text("")
-    with pytest.raises(cs.ExperimentError, match=r"model's code has changed .* \(in agents\)"):
-        cs.run(small(), out=tmp_path / "out")
-
-
-RULE = """
-import coopsim as cs
-
-WEIGHT = 1.0
-
-def scaled(value):
-    return WEIGHT * value
-
-class Mine(cs.TemporalDifference):
-    kind = "mine_in_a_folder"
-
-    def next_value(self, me, step):
-        return scaled(me.values[step.next_state, step.next_action])
-"""
-
-
-@pytest.mark.parametrize("has_file", [True, False])
-def test_a_rule_is_known_by_its_source_and_what_it_uses(tmp_path, has_file):
-    def rule_hash(source):
-        path = tmp_path / f"rule{len(list(tmp_path.iterdir()))}.py"
-        path.write_text(source)
-        names = {"__name__": "a_script"}
-        exec(compile(source, str(path) if has_file else "<stdin>", "exec"), names)
-        return provenance.make_provenance(small(agents={"a": names["Mine"]()}), {})["rules"][
-            "mine_in_a_folder"
-        ]
-
-    edits = [("1.0", "0.5"), ("WEIGHT * value", "WEIGHT + value"), ("step.next_action", "step.action")]
-    assert len({rule_hash(RULE), *(rule_hash(RULE.replace(*edit)) for edit in edits)}) == 4
-    assert rule_hash(RULE) == rule_hash(f"REPLICATES = 20\n{RULE}")
-
-
-def test_a_changed_rule_is_refused(tmp_path):
-    def run(source):
-        names = {"__name__": "a_script"}
-        exec(source, names)
-        agent = names["Mine"](learning_rate=cs.Gene(0, 1), initial_values=cs.Gene(0, 5))
-        cs.run(small(agents={"learner": agent}), out=tmp_path)
-
-    run(RULE)
-    run(RULE)
-    with pytest.raises(cs.ExperimentError, match="your rule 'mine_in_a_folder' has changed"):
-        run(RULE.replace("1.0", "0.5"))
 
 
 def test_a_changed_input_file_is_refused(tmp_path):

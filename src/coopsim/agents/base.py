@@ -110,6 +110,12 @@ class Agent(Kinded):
         """How many past rounds make up a state."""
         return int(getattr(self, "memory", 0))
 
+    def heeds_imagined_rounds(self, arena: Arena) -> bool:
+        return self.remembered_rounds(arena) > 0
+
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        return {"ties": "the type does not play epsilon-greedily"} if self.is_built_in() else {}
+
     def states(self, arena: Arena) -> int:
         return int(arena.roles * arena.actions ** (2 * self.remembered_rounds(arena)))
 

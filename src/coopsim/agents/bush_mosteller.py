@@ -25,6 +25,10 @@ class BushMosteller(MixedStrategyLearner):
         precise = needs_double_precision(self.learning_rate)
         return {"probabilities": Table(self.first_probabilities, precise=precise)}
 
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        idle = {"aspiration": "the type's learning_rate is 0"} if self.learning_rate == 0 else {}
+        return super().unused_keys(cell) | idle
+
     def learn(self, me: Any, step: Step) -> None:
         largest_gap = maximum(me.highest_payoff - me.aspiration, me.aspiration - me.lowest_payoff)
         push = (step.payoff - me.aspiration) * where(largest_gap > 0, me.learning_rate / largest_gap, 0.0)

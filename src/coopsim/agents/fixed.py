@@ -53,6 +53,11 @@ class FixedStrategy(Agent):
         # With two actions all strategies take one shape, so that they share a kernel and fill its lanes.
         return int(arena.actions == 2 or self.strategy == "tit_for_tat")
 
+    def heeds_imagined_rounds(self, arena: Arena) -> bool:
+        if self._first_move is not None:
+            return False
+        return isinstance(self.strategy, Gene) or len(np.unique(self.probabilities(arena), axis=0)) > 1
+
     def probabilities(self, arena: Arena) -> np.ndarray:
         """The chance of each action, by state, of a strategy that is not a gene."""
         actions, strategy = arena.actions, self.strategy

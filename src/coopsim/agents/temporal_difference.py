@@ -55,6 +55,16 @@ class TemporalDifference(Agent):
             tables["exploration"] = Table("epsilon", lasts="life", single=True, precise=True)
         return tables
 
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        unused = {} if self.temperature is None else super().unused_keys(cell)
+        if self.epsilon == 0:
+            unused["epsilon_decay"] = "the type's epsilon is 0"
+        if self.discount == 0:
+            unused["trace_decay"] = "the type's discount is 0"
+        if self.learning_rate == 0:
+            unused |= dict.fromkeys(("discount", "trace_decay"), "the type's learning_rate is 0")
+        return unused
+
     def next_value(self, me: Any, step: Step) -> Any:
         """The estimate of all that follows this round."""
         raise NotImplementedError

@@ -10,6 +10,8 @@ from coopsim.contests.odds import ROLES, Invasion
 from coopsim.errors import ExperimentError
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment import Cell, Experiment
+from coopsim.experiment.axis_checks import check_axes
+from coopsim.experiment.columns import INVASION_COLUMNS, check_axis_names
 from coopsim.experiment.model import MOST_GENERATIONS
 from coopsim.experiment.payoffs import shared_default
 from coopsim.experiment.tables import with_usual_values
@@ -76,6 +78,8 @@ def invasion(
         sweep=sweep,
         seed=seed,
     )
+    check_axes(base, base.cells())
+    check_axis_names(base, INVASION_COLUMNS)
     if (total := runs * len(base.cells())) > MOST_RUNS:
         raise mistake(
             "runs", f"the cells need {total:,} in all, and the limit is {MOST_RUNS:,}; ask for fewer"
@@ -87,8 +91,8 @@ def invasion(
         cells = [_contest(cell, entrants, limit, notices) for cell in base.cells()]
         if base.format > 1:
             shared_default(cells)
-        for payoffs in dict.fromkeys(cell.experiment.match.payoffs for cell in cells):
-            display.notice(f"match.payoffs: {payoffs}")
+        models = dict.fromkeys(str(cell.experiment.match.payoffs) for cell in cells)
+        display.notice(f"match.payoffs: {' or '.join(models)}")
         for notice in notices:
             display.notice(notice)
         return cells

@@ -56,20 +56,25 @@ def rounds_per_generation(cell: Experiment) -> float:
 
 def bytes_per_run(cell: Experiment) -> int:
     plan = plan_of(cell)
+    tally = 8 * plan.tally_size
     if plan.is_tabled:
-        return 100 * plan.size + 32 * edge_count(cell) + 32 * len(plan.programs) ** 2
+        return (76 + tally) * plan.size + 32 * edge_count(cell) + tally * len(plan.programs) ** 2
     deaths = cell.evolution.deaths(plan.size) if cell.evolution else 0
     spares = plan.size if deaths is None or plan.self_play else deaths
     per_seat = 30 + 24 * plan.conditions.tracks_edges
     rows = 4 * row_words(cell, plan) * (plan.size + spares)
-    return rows + 130 * plan.size + 32 * edge_count(cell) + per_seat * seats_at_once(cell, plan)
+    return rows + (66 + 2 * tally) * plan.size + 32 * edge_count(cell) + per_seat * seats_at_once(cell, plan)
 
 
 def reserved_bytes_per_run(cell: Experiment) -> int:
     """With the arrays that are never touched. They take no memory, but `ulimit -v` and `-d` count them."""
     plan = plan_of(cell)
     row, seats = 4 * row_words(cell, plan), max(seats_at_once(cell, plan), 2 * plan.size)
-    reserved = (280 + 2 * row * (not plan.is_tabled)) * plan.size + 64 * edge_count(cell) + 56 * seats
+    reserved = (
+        (192 + 24 * plan.tally_size + 2 * row * (not plan.is_tabled)) * plan.size
+        + 64 * edge_count(cell)
+        + 56 * seats
+    )
     if plan.is_grouped:
         reserved += (4 * len(BENCH_COLUMNS) + 2 * row + Outcome.dtype.itemsize) * min(
             seats, SHARED_BENCH + plan.size

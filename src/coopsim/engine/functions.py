@@ -150,7 +150,7 @@ def _essence(thing: Any, seen: set[Any], names: frozenset[str] = frozenset()) ->
     elif isinstance(thing, FunctionType) and thing not in seen:
         seen.add(thing)
         code = thing.__code__
-        constants = tuple(None if constant is thing.__doc__ else constant for constant in code.co_consts)
+        constants = tuple(None if constant == thing.__doc__ else constant for constant in code.co_consts)
         parts = (code.replace(co_consts=constants), thing.__defaults__, *outer_names(thing).values())
         names = names_in(thing.__code__)
     elif isinstance(thing, ModuleType):

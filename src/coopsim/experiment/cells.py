@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from coopsim.errors import ExperimentError
 from coopsim.experiment.axes import MOST_CELLS, settings_of, sweeps_of
 from coopsim.experiment.axis_checks import check_axes
-from coopsim.experiment.checks import check_together
 from coopsim.experiment.contradictions import LAST_UNCHECKED_FORMAT
 from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.labels import is_plain, labels
@@ -126,9 +125,7 @@ class _Builder:
                 if key not in self.built:
                     self.built[key] = self._value(name, value, edits)
                 values[name] = self.built[key]
-        cell = self.experiment.as_cell(values)
-        check_together(cell)
-        return cell
+        return self.experiment.as_cell(values)
 
     @staticmethod
     def _value(name: str, value: Any, edits: list[Any]) -> Any:

@@ -31,13 +31,19 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
         and issubclass(family := FAMILIES[path[0]], Kinded)
     ]
 
+    decisive = _decisive_keys(experiment, settings)
+
     def plain(value: Any, place: tuple[str, ...], may_change: Callable[[tuple[str, ...]], bool]) -> Any:
         if isinstance(value, Gene):
             return value.model_dump()
         if isinstance(value, Spec):
             given = {"kind", *value.model_fields_set}
             keys = _written_keys(value, [model for path, model in other_kinds if path == place])
-            value = {key: item for key, item in keys.items() if key in given or not may_change((*place, key))}
+            value = {
+                key: item
+                for key, item in keys.items()
+                if key in given or not (may_change((*place, key)) or (place[0], key) in decisive)
+            }
         if isinstance(value, Mapping):
             return {key: plain(item, (*place, key), may_change) for key, item in value.items()}
         if isinstance(value, tuple):
@@ -70,6 +76,15 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
             for axis, named in experiment.cases.items()
         }
     return data
+
+
+def _decisive_keys(experiment: "Experiment", settings: list[tuple[str, Any]]) -> set[tuple[str, str]]:
+    """The keys whose defaults would change the model if they were read back as given."""
+    keys = {("agents", "ties")} if experiment.format == 1 else set()
+    # Giving `matches` makes payoffs sampled, in any match table that does not say otherwise.
+    if experiment.match.payoffs == "expected" or any(key == "match" for key, _ in settings):
+        keys.add(("population", "matches"))
+    return keys
 
 
 def _settings(experiment: "Experiment") -> Iterator[tuple[str, Any]]:

@@ -21,6 +21,11 @@ Place = tuple[str, ...]
 class Draft:
     def __init__(self, cell: Experiment) -> None:
         self._data = cell.to_dict()
+        # These defaults depend on other keys, and so must follow the edits.
+        for key in {"initial_state", "payoffs"} - cell.match.model_fields_set:
+            self._data["match"].pop(key, None)
+        if "matches" not in cell.population.model_fields_set:
+            self._data["population"].pop("matches", None)
         self._game, self._size = cell.game, cell.population.node_count
         if cell.seed is None:
             self.draw_seed()

@@ -84,6 +84,10 @@ class GroupGame(Game):
     def cooperative_action(self) -> int | None:
         return super().cooperative_action or 0
 
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        is_pool = getattr(cell.population, "kind", None) == "pool"
+        return {} if is_pool else {"group_size": "population is a network, which makes its own groups"}
+
     @staticmethod
     def payoff(game: Any, action: int, cooperators: int, size: int) -> float:
         """What a member earns in a round. It is compiled by numba; `game` holds the numeric fields."""

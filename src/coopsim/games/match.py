@@ -1,6 +1,6 @@
 """How a game is repeated."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -39,6 +39,12 @@ class Match(Spec):
         if self.rounds is not None and self.stop_probability is not None:
             raise ValueError("give rounds or stop_probability, not both")
         return self
+
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        arena = cell.arena
+        if any(agent.heeds_imagined_rounds(arena) for agent in cell.agents.values()):
+            return {}
+        return {"initial_state": "no type under agents acts on the imagined rounds"}
 
     @property
     def expected_rounds(self) -> float:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from pydantic import Field
 
 from coopsim.populations.base import MOST_NODES, Population
@@ -10,6 +12,11 @@ class Pool(Population):
 
     size: int = Field(400, ge=2, le=MOST_NODES, description="The number of agents.")
     matches: int = Field(4, ge=1, le=10**9, description="Random pairings of everyone in each generation.")
+
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        is_total = cell.evolution is not None and cell.evolution.fitness == "total"
+        is_unused = cell.match.payoffs == "expected" and not is_total
+        return {"matches": 'match.payoffs is "expected"'} if is_unused else {}
 
     @property
     def node_count(self) -> int:

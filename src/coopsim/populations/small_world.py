@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
@@ -32,6 +34,9 @@ class SmallWorld(SizedNetwork):
         if self.degree % 2:
             raise ValueError(f"degree must be even, half on each side of the ring, not {self.degree}")
         check_degree(self.size, self.degree)
+
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        return {"preserve_degree": "population.rewiring is 0"} if self.rewiring == 0 else {}
 
     @property
     def edge_count(self) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coopsim.experiment import Experiment
+from coopsim.experiment import Experiment, check_can_run
 from coopsim.populations import NetworkPopulation, Population
 from coopsim.results.records import StoredCell
 from coopsim.runner.waiting import interruptibly
@@ -32,6 +32,7 @@ class PlannedCell:
 
 def plan_cells(experiment: Experiment) -> list[PlannedCell]:
     """A cell's key is its number, until a folder gives it one that lasts."""
+    check_can_run(experiment)
 
     def plan() -> list[PlannedCell]:
         from coopsim.engine import tracing_once

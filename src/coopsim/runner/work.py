@@ -105,3 +105,5 @@ class Work:
             self.display.notice(line)
         if len(lines) > _MOST_POPULATIONS_DESCRIBED:
             self.display.notice(f"and {len(lines) - _MOST_POPULATIONS_DESCRIBED:,} other populations")
+        models = dict.fromkeys(str(cell.experiment.match.payoffs) for cell in cells)
+        self.display.notice(f"match.payoffs: {' or '.join(models)}")
