@@ -45,7 +45,9 @@ def test_dotted_keys_need_no_quotes(read, text):
 
 @pytest.mark.parametrize("text", ["[cases.x.y]\nmatch = { noise = 0.1 }", "[cases.x.y.match]\nnoise = 0.1"])
 def test_a_whole_table_replaces(read, text):
-    assert read(BASE + text).cells()[0].experiment.match == cs.Match(rounds=100, noise=0.1)
+    assert read(BASE + text).cells()[0].experiment.match == cs.Match(
+        rounds=100, noise=0.1, initial_state="cooperation", payoffs="sampled"
+    )
 
 
 def test_a_byte_order_mark_and_crlf_change_nothing(read):

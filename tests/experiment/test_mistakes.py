@@ -158,7 +158,10 @@ def test_all_of_a_files_mistakes_are_listed():
     ("make", "message"),
     [
         (lambda: cs.Sarsa(learning_rte=1), "^learning_rte: unknown key; did you mean learning_rate"),
-        (lambda: cs.PrisonersDilemma(5, 3, 1, 0), "^PrisonersDilemma takes its values by name: T, R, P, S$"),
+        (
+            lambda: cs.PrisonersDilemma(5, 3, 1, 0),
+            "^PrisonersDilemma takes its values by name: cooperates, T, R, P, S$",
+        ),
         (lambda: cs.Gene("0", 1), "^low: must be a number"),
         (lambda: cs.Sarsa(discount=10**400), "^discount: must be a finite number"),
         (lambda: cs.Experiment(agents=cs.Sarsa()), "^agents: each type needs a name"),

@@ -80,7 +80,14 @@ def test_a_very_long_match_nears_the_endless_one():
 
 def test_more_actions_and_drawn_seats():
     cycle = MatrixGame(payoffs=[[1, 0, 2], [2, 1, 0], [0, 2, 1]], actions=["rock", "paper", "scissors"])
-    assert theory.memory_one_payoffs(cycle, "tit_for_tat", "paper", Match(rounds=4)).payoffs == (0.75, 1.25)
+    from_rock = cycle.model_copy(update={"cooperates": "rock"})
+    assert theory.memory_one_payoffs(from_rock, "tit_for_tat", "paper", Match(rounds=4)).payoffs == (
+        0.75,
+        1.25,
+    )
+    assert theory.memory_one_payoffs(cycle, "tit_for_tat", "paper", Match(rounds=4)).payoffs == pytest.approx(
+        (1, 1)
+    )
     assert theory.memory_one_payoffs(Centipede(), "take", "pass").payoffs == (1.5, 0)
 
 

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
@@ -180,7 +181,12 @@ class Experiment(Spec):
 def _with_defaults(match: Match, **defaults: Any) -> Match:
     """These do not count as given, so that they are worked out again if other tables change."""
     given = given_keys(match)
-    return Match.model_construct(set(given), **defaults | given)
+    return _shared_match(frozenset(given), **defaults | given)
+
+
+@lru_cache(maxsize=4096)  # so that the cells of a large sweep share their tables
+def _shared_match(given: frozenset[str], **values: Any) -> Match:
+    return Match.model_construct(set(given), **values)
 
 
 def draw_seed() -> int:
