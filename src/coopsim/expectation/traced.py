@@ -112,7 +112,9 @@ def _action_chances(program: Program, inputs: Inputs) -> tuple[np.ndarray, np.nd
     watched = [*outputs, *_decisions(outputs)]
 
     def outcomes(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-        chance = np.minimum(points, 1 - 2.0**-24)[:, None]
+        # Rounded down to single precision, so that `chance < p` holds on a piece exactly as long as p.
+        nearest = points[:, None].astype(np.float32)
+        chance = np.where((nearest > points[:, None]) | (nearest == 1), np.nextafter(nearest, 0), nearest)
         found: Any = evaluate(watched, _rows(inputs, rows) | {"chance": chance})
         return np.hstack(np.broadcast_arrays(chance, *found))[:, 1:]
 
