@@ -1,66 +1,39 @@
 """From edges as someone recorded them to a simple, undirected network, saying what was dropped."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from coopsim.errors import ExperimentError
-from coopsim.populations.base import MOST_EDGES, MOST_NODES, counted
+from coopsim.populations.base import MOST_EDGES, counted
+from coopsim.populations.keys import Keys
 from coopsim.populations.network import Network
-
-Weight = str | bool | None
-"""The name of the weights, True for those under a usual name, or None or False for no weights."""
+from coopsim.populations.records import MISSING, Records, check_node_count, numbers
+from coopsim.populations.ties import find_ties
 
 HEAVIEST = 1e100  # sums of weighted payoffs then stay finite
 _USUAL_WEIGHT_NAMES = ("weight", "value")
 
 
-@dataclass
-class Records:
-    """Edges as they were found: maybe directed, repeated or looped."""
-
-    labels: Sequence[Hashable]
-    ends: np.ndarray
-    """Node numbers, of shape (records, 2)."""
-    attributes: dict[str, Any] = field(default_factory=dict)
-    """Columns that might be weights, by name, with a value or None for each record."""
-    directed: bool = False
-    notes: list[str] = field(default_factory=list)
-
-    def edge_name(self, record: int) -> str:
-        a, b = (self.labels[node] for node in self.ends[record])
-        return f"the edge from {a!r} to {b!r}"
-
-
-def check_node_count(count: int) -> None:
-    if count > MOST_NODES:
-        raise ExperimentError(f"the network has {count:,} nodes; the limit is {MOST_NODES:,}")
-
-
-def clean(records: Records, weight: Weight) -> tuple[Network, tuple[str, ...]]:
+def clean(records: Records, keys: Keys) -> tuple[Network, tuple[str, ...]]:
     """Each edge keeps the place and the orientation of its first record."""
     size, ends, notes = len(records.labels), records.ends, list(records.notes)
     check_node_count(size)
-    keep = ends[:, 0] != ends[:, 1]
     if records.directed:
         notes.append("direction dropped")
-    if not keep.all():
-        notes.append(f"{counted(int((~keep).sum()), 'self-loop')} removed")
-    weights = None
-    if weight:
-        weights = _weights(records, _weight_name(records, weight), keep)
-        if zeros := int((weights[keep] == 0).sum()):
-            notes.append(f"{counted(zeros, 'edge')} of weight 0 removed")
-        keep &= weights != 0
-        weights = weights[keep]
-    elif name := _find_name(records, _USUAL_WEIGHT_NAMES):
-        notes.append(f'weights not used (weight = "{name}" uses them)')
+    weight = _weight_name(records, keys.weight) if keys.weight else None
+    keep = find_ties(records, keys, weight, notes)
+    if (loops := keep & (ends[:, 0] == ends[:, 1])).any():
+        notes.append(f"{counted(int(loops.sum()), 'self-loop')} removed")
+    keep &= ~loops
+    if weight is None and (unused := records.find(*_USUAL_WEIGHT_NAMES)):
+        notes.append(f'weights not used (weight = "{unused[0]}" uses them)')
+    weights = None if weight is None else _weights(records, weight, keep)[keep]
     edges, weights = _merge(size, ends[keep], weights, notes)
     if not 1 <= len(edges) <= MOST_EDGES:
+        causes = "".join(f"; {note}" for note in notes if note.endswith("left out"))
         raise ExperimentError(
-            f"a network needs 1 to {MOST_EDGES:,} edges besides self-loops, not {len(edges)}"
+            f"a network needs 1 to {MOST_EDGES:,} edges besides self-loops, not {len(edges)}{causes}"
         )
     return Network(size, edges, weights, _tidy_labels(records.labels)), tuple(notes)
 
@@ -82,37 +55,23 @@ def _merge(
     return np.ascontiguousarray(ends[first[order]], np.int32), weights
 
 
-def _find_name(records: Records, names: Sequence[str]) -> str | None:
-    known = {name.casefold(): name for name in records.attributes}
-    for name in names:
-        if name in records.attributes:
-            return name
-        if name.casefold() in known:
-            return known[name.casefold()]
-    return None
-
-
 def _weight_name(records: Records, weight: str | bool) -> str:
-    if name := _find_name(records, [weight] if isinstance(weight, str) else _USUAL_WEIGHT_NAMES):
-        return name
-    wanted = weight if isinstance(weight, str) else "weight"
-    found = ", ".join(map(repr, list(records.attributes)[:10])) or "nothing but their ends"
-    raise ExperimentError(f"the edges have no {wanted!r} to use as a weight; they have {found}")
+    names = [weight] if isinstance(weight, str) else _USUAL_WEIGHT_NAMES
+    if found := records.find(*names):
+        return found[0]
+    others = ", ".join(map(repr, list(records.attributes)[:10])) or "nothing but their ends"
+    raise ExperimentError(f"the edges have no {names[0]!r} to use as a weight; they have {others}")
 
 
 def _weights(records: Records, name: str, used: np.ndarray) -> np.ndarray:
     values = records.attributes[name]
-    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        weights = values.astype(np.float64)
-    else:
-        weights = np.fromiter(map(number_or_nan, values), np.float64, len(values))
-    bad = np.flatnonzero(used & ~(np.isfinite(weights) & (weights >= 0)))
-    if len(bad):
-        value = values[bad[0]]
-        shown = "" if value is None else str(value)
+    weights = numbers(values)
+    if len(bad := np.flatnonzero(used & ~np.isfinite(weights))):
+        shown = "" if values[bad[0]] is None else str(values[bad[0]])
         has = f"{name!r} = {shown!r}" if shown else f"no {name!r}"
+        remedy = '; missing = "drop" leaves such pairs out' if shown in MISSING else ""
         raise ExperimentError(
-            f"{records.edge_name(bad[0])} has {has}; a weight must be a number such as 2.5, not negative"
+            f"{records.edge_name(bad[0])} has {has}; a weight must be a number such as 2.5{remedy}"
         )
     if len(heavy := np.flatnonzero(used & (weights > HEAVIEST))):
         raise ExperimentError(
@@ -120,13 +79,6 @@ def _weights(records: Records, name: str, used: np.ndarray) -> np.ndarray:
             f"scale the weights down to at most {HEAVIEST:g}"
         )
     return weights
-
-
-def number_or_nan(value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return np.nan
 
 
 def _tidy_labels(labels: Sequence[Hashable]) -> Sequence[Hashable] | None:

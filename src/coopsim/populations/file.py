@@ -8,8 +8,9 @@ from pydantic import Field, PrivateAttr, field_validator
 
 from coopsim.disk import file_hash
 from coopsim.errors import ExperimentError
-from coopsim.populations.cleaning import Weight
-from coopsim.populations.reading import MOST_BYTES, Format, read
+from coopsim.populations.keys import Column, Format, Keys, Missing, Relation, Weight
+from coopsim.populations.migration import read_as_format_1
+from coopsim.populations.reading import MOST_BYTES, read
 from coopsim.populations.stored import CleanedNetwork, StoredNetwork
 
 _CLOCK_TICK_SECONDS = 2  # the coarsest that file systems use
@@ -27,6 +28,26 @@ class NetworkFile(StoredNetwork):
         description='The edge attribute or column to use as weights, or true for "weight" or "value". '
         "By default weights are ignored.",
     )
+    source: Column = Field(
+        None, description="In a table of edges, the column of one end: its name, or its number from 1."
+    )
+    target: Column = Field(None, description="The column of the other end.")
+    relation: Relation = Field(
+        None,
+        description="Which pairs are tied: those of a relation or a list of relations, those on a workbook's "
+        'sheet, or those above 0 in a column. "all" takes every listed pair, whatever its value.',
+    )
+    missing: Missing = Field(
+        None,
+        description='"drop" leaves out a pair whose end or value is NA or empty. "keep" makes it an edge, '
+        "with NA as a node's name.",
+    )
+    old_reading: bool | None = Field(
+        None,
+        repr=False,
+        description="Whether to read the file as format 1 did, when ties of 0 or below were edges and "
+        "relations merged. An experiment of format 1 sets it.",
+    )
 
     _content_hash: str = PrivateAttr()
     _cleaned: CleanedNetwork = PrivateAttr()
@@ -39,7 +60,8 @@ class NetworkFile(StoredNetwork):
         file = Path(self.path)
         try:
             self._content_hash = _hash(file)
-            self._cleaned = _load(file, self._content_hash, self.format, self.weight)
+            keys = Keys(**{key: getattr(self, key) for key in Keys.model_fields})
+            self._cleaned = _load(file, self._content_hash, keys, bool(self.old_reading))
         except OSError as error:
             raise ExperimentError(f"cannot read {file}: {error.strerror or error}") from error
         except ExperimentError as error:
@@ -82,8 +104,9 @@ _loaded: WeakValueDictionary[tuple[Any, ...], CleanedNetwork] = WeakValueDiction
 
 
 @lru_cache(maxsize=4)
-def _load(path: Path, content_hash: str, format: Format | None, weight: Weight) -> CleanedNetwork:
-    key = (path.name, content_hash, format, weight)
+def _load(path: Path, content_hash: str, keys: Keys, old_reading: bool) -> CleanedNetwork:
+    key = (path.name, content_hash, keys, old_reading)
     if (cleaned := _loaded.get(key)) is None:
-        cleaned = _loaded[key] = CleanedNetwork(read(path, format), weight)
+        cleaned = read_as_format_1(path, keys) if old_reading else CleanedNetwork(read(path, keys), keys)
+        _loaded[key] = cleaned
     return cleaned

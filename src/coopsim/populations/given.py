@@ -6,8 +6,8 @@ from pydantic import Field, InstanceOf
 from coopsim.disk import replacing
 from coopsim.errors import ExperimentError
 from coopsim.populations.base import Population
-from coopsim.populations.cleaning import Weight
 from coopsim.populations.file import NetworkFile
+from coopsim.populations.keys import Keys, Weight
 from coopsim.populations.objects import records_of
 from coopsim.populations.stored import CleanedNetwork, StoredNetwork, to_npz
 
@@ -16,16 +16,20 @@ class GivenNetwork(StoredNetwork):
     """A copy of a networkx graph, an adjacency matrix (scipy or numpy) or a pandas table of edges.
 
     `weight` names the edge attribute or column to use as weights; for a matrix it is "weight" or True.
+    `source`, `target`, `relation` and `missing` are those of `NetworkFile`.
     This has no `kind`, since no experiment file can hold it: `save` turns it into a `NetworkFile`.
     """
 
     graph: InstanceOf[CleanedNetwork] = Field(description="The network.")
 
     def __init__(self, graph: Any, weight: Weight = None, **settings: Any) -> None:
+        given = {key: settings.pop(key, None) for key in ("source", "target", "relation", "missing")}
+        given = {key: value for key, value in (given | {"weight": weight}).items() if value is not None}
         if not isinstance(graph, CleanedNetwork):
-            graph = CleanedNetwork(records_of(graph), weight)
-        elif weight is not None:
-            raise ExperimentError("weight is chosen when the graph is given: GivenNetwork(graph, weight=...)")
+            keys = Keys(**given)
+            graph = CleanedNetwork(records_of(graph, keys), keys)
+        elif key := next(iter(given), None):
+            raise ExperimentError(f"{key} is chosen when the graph is given: GivenNetwork(graph, {key}=...)")
         super().__init__(graph=graph, **settings)  # type: ignore[call-arg]
 
     @property

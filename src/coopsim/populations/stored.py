@@ -9,15 +9,17 @@ import numpy as np
 
 from coopsim.errors import ExperimentError
 from coopsim.populations.base import NetworkPopulation, counted
-from coopsim.populations.cleaning import Records, Weight, check_node_count, clean
+from coopsim.populations.cleaning import clean
+from coopsim.populations.keys import Keys
 from coopsim.populations.network import Network
+from coopsim.populations.records import Records, check_node_count
 
 
 class CleanedNetwork:
     """A network with the account of its cleaning. Two are equal if they would be saved as the same bytes."""
 
-    def __init__(self, records: Records, weight: Weight) -> None:
-        self.network, self.notes = clean(records, weight)
+    def __init__(self, records: Records, keys: Keys) -> None:
+        self.network, self.notes = clean(records, keys)
 
     @cached_property
     def content_hash(self) -> str:

@@ -6,18 +6,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from coopsim.errors import ExperimentError
-from coopsim.populations.cleaning import Records, check_node_count, number_or_nan
+from coopsim.populations.keys import Keys
 from coopsim.populations.reading.labels import distinct
+from coopsim.populations.records import Records, check_node_count, numbers
 
 _EDGE_SECTIONS = ("edges", "arcs", "edgeslist", "arcslist", "matrix")
 _OTHER_SECTIONS = ("partition", "vector", "permutation", "cluster", "hierarchy")
 _LABEL = re.compile(r'\s*\S+\s*(?:"(.*?)"(?=\s|$)|(\S*))')
+_RELATION = re.compile(r':\s*(\d+)\s*(?:"(.*)")?')
 
 Line = tuple[int, str]
-Edge = tuple[int, int, str]
+Edge = tuple[int, int, str, str]
+"""The two ends, the weight and the number of the relation."""
 
 
-def read_pajek(text: str) -> Records:
+def read_pajek(text: str, keys: Keys) -> Records:
     sections = _sections(text)
     if [name for name, _, _ in sections].count("vertices") != 1 or sections[0][0] != "vertices":
         raise ExperimentError("a Pajek file must hold one network, which starts with *Vertices")
@@ -33,17 +36,28 @@ def read_pajek(text: str) -> Records:
         if label := _LABEL.match(line):
             names[_node(line.split()[0], size, number)] = label[1] or label[2]
     edges: list[Edge] = []
-    for name, (number, _), lines in rest:
-        edges += _matrix(lines, sizes, number) if name == "matrix" else _listed(lines, size, "list" in name)
+    titles: dict[str, str] = {}
+    for name, (number, heading), lines in rest:
+        relation, title = found.groups() if (found := _RELATION.search(heading)) else ("0", None)
+        if title:
+            titles[relation] = title
+        if name == "matrix":
+            edges += _matrix(lines, sizes, number, relation)
+        else:
+            edges += _listed(lines, size, "list" in name, relation)
+    relations = [(titles.get(number, number), number) for number in dict.fromkeys(edge[3] for edge in edges)]
+    chosen = {name for position in keys.choose("relation", relations) for name in relations[position]}
+    edges = [edge for edge in edges if edge[3] in chosen]
 
     notes: list[str] = []
-    weights = [weight for _, _, weight in edges]
+    weights = [edge[2] for edge in edges]
     return Records(
         distinct(range(1, size + 1), names, notes),
         np.array([edge[:2] for edge in edges], np.int32).reshape(-1, 2),
         {"weight": [weight or "1" for weight in weights]} if any(weights) else {},
         any(name.startswith("arcs") and lines for name, _, lines in rest),
         notes,
+        chosen=sorted(chosen),
     )
 
 
@@ -72,27 +86,29 @@ def _node(word: str, size: int, number: int) -> int:
     return int(word) - 1
 
 
-def _listed(lines: list[Line], size: int, as_lists: bool) -> Iterator[Edge]:
+def _listed(lines: list[Line], size: int, as_lists: bool, section_relation: str) -> Iterator[Edge]:
     for number, line in lines:
-        first, *others = re.sub(r"^\s*\d+:(?=.*\S)", "", line).split()  # "2:" numbers a kind of relation
+        own = re.match(r"\s*(\d+):(.*\S)", line)
+        relation, line = own.groups() if own else (section_relation, line)
+        first, *others = line.split()
         source = _node(first, size, number)
         if as_lists:
-            yield from ((source, _node(word, size, number), "") for word in others)
+            yield from ((source, _node(word, size, number), "", relation) for word in others)
         elif not others:
             raise ExperimentError(f"line {number}: an edge needs two nodes")
         else:
             # A drawing option, such as "c Blue", may stand where the weight would.
             has_weight = len(others) > 1 and not re.fullmatch(r"[A-Za-z]{1,2}\d?|\[.*", others[1])
-            yield source, _node(others[0], size, number), others[1] if has_weight else ""
+            yield source, _node(others[0], size, number), others[1] if has_weight else "", relation
 
 
-def _matrix(lines: list[Line], sizes: list[int], number: int) -> Iterator[Edge]:
+def _matrix(lines: list[Line], sizes: list[int], number: int, relation: str) -> Iterator[Edge]:
     # In a network of two modes the rows are the first mode and the columns the second.
     rows, offset = (sizes[1], sizes[1]) if len(sizes) == 2 else (sizes[0], 0)
     columns = sizes[0] - offset
     words = [word for _, line in lines for word in line.split()]
-    values = np.array([number_or_nan(word) for word in words])
+    values = numbers(words)
     if len(words) != rows * columns or np.isnan(values).any():
         raise ExperimentError(f"line {number}: *Matrix needs {rows} rows of {columns} numbers")
     for cell in np.flatnonzero(values).tolist():
-        yield cell // columns, offset + cell % columns, words[cell]
+        yield cell // columns, offset + cell % columns, words[cell], relation

@@ -10,8 +10,11 @@ from coopsim.errors import ExperimentError
 from coopsim.populations.columns import end_columns
 
 MOST_TITLE_ROWS = 10
+WIDEST_BARE_LIST = 4  # two ends, a weight and a time
 _DELIMITERS = "\t;,| "
 _SAMPLE_LINES = 200
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+|inf)(e[-+]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,]\d{3})+")
 
 
 class Row(NamedTuple):
@@ -21,6 +24,13 @@ class Row(NamedTuple):
 
     def __str__(self) -> str:
         return f"line {self.line} ({', '.join(self.cells)[:60]!r})"
+
+    @property
+    def is_marked(self) -> bool:
+        return self.cells[0].startswith(("#", "%"))
+
+    def fault(self, cause: str, remedy: str) -> ExperimentError:
+        return ExperimentError(f"{self} {cause}; {remedy}")
 
 
 def first_lines(text: str) -> list[str]:
@@ -75,9 +85,22 @@ def _split(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
         raise ExperimentError(f"line {line}: {error}") from error
 
 
-def with_decimal_points(cells: Sequence[str]) -> Sequence[str]:
-    """0,5 as 0.5. If every comma could mark thousands, the cells are left to be refused as numbers."""
-    commas = [cell for cell in cells if "," in cell]
-    if all(re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", cell) for cell in commas) or any("." in c for c in cells):
-        return cells
-    return [cell.replace(",", ".") for cell in cells]
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def made_up_names(cells: Sequence[str]) -> bool:
+    """Whether these are what R or pandas calls columns or rows that have no names."""
+    series = (("", 0), ("", 1), ("V", 1), ("X", 1))
+    return any(all(cell == f"{stem}{n}" for n, cell in enumerate(cells, start)) for stem, start in series)
+
+
+def with_decimal_points(cells: Sequence[str], delimiter: str) -> Sequence[str]:
+    """0,5 as 0.5. If every mark could separate thousands, the cells are left to be refused as numbers."""
+    commas, points = ([cell for cell in cells if mark in cell] for mark in ",.")
+    if commas and not points and not all(map(_THOUSANDS.fullmatch, commas)):
+        return [cell.replace(",", ".") for cell in cells]
+    # Spreadsheets separate cells by semicolons where the point separates thousands.
+    if delimiter == ";" and points and all(map(_THOUSANDS.fullmatch, points)):
+        return [f"{cell} (or {cell.replace('.', '')}?)" if "." in cell else cell for cell in cells]
+    return cells
