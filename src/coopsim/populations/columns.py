@@ -97,9 +97,11 @@ def check_bare_ends(cells: np.ndarray, first_column: int = 1) -> None:
     # The two ends of edges draw on the same nodes, and in one row they nearly always differ.
     shared_first, shared_last = (a & b).sum() / (a | b).sum(), (b & c).sum() / (b | c).sum()
     loops_first, loops_last = (cells[:, :2] == cells[:, 1:]).mean(axis=0)
-    if loops_last <= 0.01 and shared_last >= shared_first / (2 if loops_first > loops_last else 1):
+    looks_alike = shared_last >= shared_first / (2 if loops_first > loops_last else 1)
+    counts_rows = a.sum() == len(cells) > max(4, b.sum())
+    if loops_last <= 0.01 and (looks_alike or counts_rows):
         one, two, three = range(first_column, first_column + 3)
         raise DoubtfulOrder(
-            "its rows could be contacts (time, node, node) or edges (node, node, weight); set "
-            f"source = {two} and target = {three} for contacts, or source = {one} and target = {two} for edges"
+            "its rows could be contacts (time, node, node) or edges (node, node, weight); for contacts "
+            f"set source = {two} and target = {three}, for edges source = {one} and target = {two}"
         )

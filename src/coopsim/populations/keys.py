@@ -61,5 +61,6 @@ class Keys(Spec):
         shown = [f'"{names[0]}"' for names in options[:10]]
         merge = f", or merge some with relation = [{', '.join(shown[:2])}]" if noun == "relation" else ""
         raise ExperimentError(
-            f"it has {len(options)} {noun}s ({', '.join(shown)}); choose one with relation = {shown[0]}{merge}"
+            f"it has {len(options)} {noun}s ({', '.join(shown)}); "
+            f"choose one with relation = {shown[0]}{merge}"
         )

@@ -20,8 +20,7 @@ def read_as_format_1(path: Path, keys: Keys) -> CleanedNetwork:
     try:
         records = read(path, keys)
     except DoubtfulOrder:
-        keys = keys.model_copy(update=FIRST_TWO_COLUMNS)
-        records = read(path, keys)
+        records = read(path, keys.model_copy(update=FIRST_TWO_COLUMNS))
     if records.revised and not keys.names_ends:
         raise ExperimentError(
             "format 1 misread or refused this file, so an experiment of format 1 cannot use it; "

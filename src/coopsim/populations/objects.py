@@ -80,7 +80,8 @@ def _with_gaps_filled(rows: Any, labels: Sequence[Hashable], keys: Keys, notes: 
     if pairs and keys.missing != "drop":
         a, b = (labels[node] for node in pairs[0])
         raise ExperimentError(
-            f'the entry for the edge from {a!r} to {b!r} is missing; set missing = "drop" if that means no tie'
+            f"the entry for the edge from {a!r} to {b!r} is missing; "
+            'set missing = "drop" if that means no tie'
         )
     if pairs:
         notes.append("missing entries taken as no tie")

@@ -67,8 +67,8 @@ def _check_unexplained(records: Records, pairs: np.ndarray) -> None:
             low = np.flatnonzero(pairs & (numbers(records.attributes[name]) <= 0))
             if len(low):
                 raise ExperimentError(
-                    f"{records.edge_name(low[0])} has {name!r} = {records.attributes[name][low[0]]}, which may "
-                    f'mean no tie; set relation = "{name}" if only pairs above 0 are tied, or '
+                    f"{records.edge_name(low[0])} has {name!r} = {records.attributes[name][low[0]]}, which "
+                    f'may mean no tie; set relation = "{name}" if only pairs above 0 are tied, or '
                     f'relation = "{ALL}" if every row is an edge'
                 )
 

@@ -15,13 +15,19 @@ from coopsim.populations.records import MISSING, Records, numbers
 IF_EDGES = 'if every row is an edge, set format = "edge_list"'
 _IF_LISTS = 'set format = "adjacency_list" if each row is a node and its neighbours'
 _IF_NO_EDGE = 'set missing = "drop" if such a row is no edge'
-_NUMBER_THE_ENDS = "if it lists edges, set source and target to the numbers of the ends' columns, from 1"
+_NUMBER_THE_ENDS = "give the ends' columns by number, as in source = 2 and target = 3 for (time, node, node)"
 _SAMPLE_ROWS = 20_000
 
 
 def check_rows(rows: list[Row], layout: Layout, keys: Keys) -> None:
     (source, target), header = layout.ends, layout.header
     width = len(rows[len(rows) // 2].cells) if rows else 0
+    # A name with a space in it shifts the columns, which a number cannot do.
+    may_be_ragged = (
+        header
+        or not layout.is_guess
+        or (keys.format == "edge_list" and all(map(layout.has_whole_ends, rows)))
+    )
     for row in rows:
         cells = row.cells
         if header and len(cells) > len(header):
@@ -36,9 +42,7 @@ def check_rows(rows: list[Row], layout: Layout, keys: Keys) -> None:
             if keys.missing is None:
                 remedy = f'{_IF_NO_EDGE}, or missing = "keep" if that is a name'
                 raise row.fault("has an end that may be missing", remedy)
-        # A name with a space in it shifts the columns, which a number cannot do.
-        is_ragged = len(cells) != width and not header and layout.is_guess
-        if is_ragged and not (keys.format == "edge_list" and layout.has_whole_ends(row)):
+        if len(cells) != width and not may_be_ragged:
             remedy = f"{_IF_LISTS}, or source = 1 and target = 2 if it starts with the ends of one edge"
             raise row.fault(f"has {len(cells)} cells where others have {width}", remedy)
 
@@ -55,10 +59,10 @@ def check_edges(records: Records, rows: list[Row], columns: list[Any], layout: L
             remedy = f"remove it or, {IF_EDGES}"
             raise rows[strange[0]].fault("has a name where other rows number their nodes", remedy)
         if layout.is_bare and layout.is_guess and len(own) > 2:
-            if len(own) > WIDEST_BARE_LIST or set(records.labels[:3]) <= {0, 1}:
+            if len(own) > WIDEST_BARE_LIST or (len(rows) > 1 and set(records.labels[:3]) <= {0, 1}):
                 raise ExperimentError(
-                    f"it has {len(is_named)} rows of {len(own)} cells, but an adjacency matrix must be "
-                    f"square; {_NUMBER_THE_ENDS}"
+                    f"its {len(is_named)} rows of {len(own)} cells do not say which columns are an edge's "
+                    f"ends, and an adjacency matrix must be square; {_NUMBER_THE_ENDS}"
                 )
             if len(strange) and not layout.header and not is_number(rows[0].cells[2]):
                 raise rows[0].fault("has more than two names", _NUMBER_THE_ENDS)
@@ -97,7 +101,11 @@ def _check_for_contacts(columns: list[Any], first_column: int) -> None:
 def check_not_metis(rows: list[Row]) -> None:
     """Its first row counts the nodes and the edges, and row n lists the neighbours of node n."""
     counts = [str(len(rows) - 1), f"{sum(len(row.cells) for row in rows[1:]) / 2:.0f}"]
-    if rows[0].cells[:2] == counts and all(cell.isdecimal() for row in rows for cell in row.cells):
+    if (
+        len(rows) > 2
+        and rows[0].cells[:2] == counts
+        and all(cell.isdecimal() for row in rows for cell in row.cells)
+    ):
         pairs = {(str(node), cell) for node, row in enumerate(rows[1:], 1) for cell in row.cells}
         if all((b, a) in pairs for a, b in pairs):
             raise ExperimentError("it is a METIS file; save it as a list of edges")

@@ -7,7 +7,7 @@ import numpy as np
 from coopsim.populations.columns import unexplained
 from coopsim.populations.keys import Keys
 from coopsim.populations.reading.doubts import IF_EDGES, check_edges, check_rows
-from coopsim.populations.reading.labels import interleaved, is_whole, numbered
+from coopsim.populations.reading.labels import interleaved, numbered
 from coopsim.populations.reading.layout import Layout
 from coopsim.populations.reading.rows import Row, with_decimal_points
 from coopsim.populations.records import MISSING, Records, numbers
@@ -58,7 +58,7 @@ def _records(rows: list[Row], columns: list[Any], layout: Layout, keys: Keys) ->
     elif "weight" in records.attributes and _could_be_times(numbers(records.attributes["weight"])):
         records.unexplained = ["weight"]
     records.directed = any("Directed" in list(records.attributes[name]) for name in records.find("type"))
-    has_names = not is_whole(rows[0].cells[0])
+    has_names = any(isinstance(label, str) for label in records.labels[:1])
     records.revised |= layout.revised or (layout.is_bare and bool(layout.header) and has_names)
     return records
 

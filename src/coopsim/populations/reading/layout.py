@@ -26,10 +26,14 @@ class Layout:
         self.names = list(self.header) or [f"column {number + 1}" for number in range(width)]
         come_first = self.is_bare or keys.format == "edge_list"
         self.ends = choose_ends(self.names, keys, [] if self.is_bare else self.notes, come_first)
-        if self.is_bare and self.ends == (first, first + 1) and len(self.names) > first + 2:
-            if self.names[first + 2] not in (keys.weight, *keys.relations):
-                self.names[first + 2] = "weight"
-        self.revised = self.ends != (0, 1) and not end_columns(self.header)
+        has_third = self.is_bare and self.ends == (first, first + 1) and len(self.names) > first + 2
+        if has_third and self.names[first + 2] not in (keys.weight, *keys.relations):
+            self.names[first + 2] = "weight"
+        is_series = end_columns(rows[0].cells[:2]) and not end_columns(rows[0].cells)
+        self.revised = not end_columns(self.header) and bool(
+            first or self.ends != (0, 1) or (self.header and has_third) or is_series
+        )
+        """Whether format 1 found other columns, or none."""
 
     def has_whole_ends(self, row: Row) -> bool:
         return len(row.cells) > max(self.ends) and all(is_whole(row.cells[end]) for end in self.ends)
@@ -63,7 +67,7 @@ def _find_header(rows: list[Row], remark: list[str], keys: Keys) -> tuple[list[R
         source, target, *_ = (*first.cells, "")
         raise first.fault(
             "could be a header or an edge",
-            f'set source = "{source}" and target = "{target}" if it is a header, or format = "edge_list" if not',
+            f'for a header set source = "{source}" and target = "{target}", for an edge format = "edge_list"',
         )
     return [row for row in top[:start] if not row.is_marked], [], start
 
@@ -78,6 +82,10 @@ def _is_header(position: int, rows: list[Row]) -> bool:
     names = [cells[column] for column in ends]
     if position == 0 and {name.casefold() for name in names} in ({"source", "target"}, {"from", "to"}):
         return True
+    if cells[0] == "0":  # what pandas writes is plainly a header only above names
+        return position == 0 < len(rows) - 1 and not any(
+            is_number(cell) for row in rows[1:] for cell in row.cells[:2]
+        )
     # node1 and node2 may be a header or two nodes. Nodes come back, or have numbers beside them.
     return not any(map(is_number, cells)) and not _come_back(names, [r for r in rows if r.cells != cells])
 

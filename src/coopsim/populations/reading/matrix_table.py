@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,71 +22,96 @@ from coopsim.populations.reading.rows import (
 from coopsim.populations.records import MISSING, Records, numbers
 
 
+class _Square(NamedTuple):
+    """A way to cut a table into labels and a square of entries."""
+
+    corner: str | None
+    above: list[str]
+    beside: list[str]
+    body: list[Row]
+    cells: list[str]
+
+
 def read_matrix_rows(rows: list[Row], delimiter: str, keys: Keys) -> Records | None:
     """None if the table is not a matrix."""
     for start, first in enumerate(rows[: min(MOST_TITLE_ROWS, len(rows) - 1)]):
-        if end_columns(first.cells) and keys.format != "adjacency_matrix" and not _is_repeated(rows[start:]):
-            return None
         for top, side in ((1, 1), (0, 0), (1, 0), (0, 1)):
-            if records := _read_square(first if top else None, rows[start + top :], side, delimiter, keys):
+            square = _cut(first.cells if top else [], rows[start + top :], side)
+            if square and (records := _read_square(square, delimiter, keys)):
                 records.notes += [f"{row} skipped as a title" for row in rows[:start]]
                 return records
-        if len(first.cells) > 1 and all(map(is_number, first.cells[1:3])):
+        has_entries = len(first.cells) > 1 and all(map(is_number, first.cells[1:3]))
+        if has_entries or end_columns(first.cells) or (len(first.cells) > 2 and not first.cells[0]):
             break
     return None
 
 
-def _is_repeated(rows: list[Row]) -> bool:
-    """Whether the first row's last name also starts a row, as a label does."""
-    return any(row.cells[0] == rows[0].cells[-1] and row.cells != rows[0].cells for row in rows)
-
-
-def _read_square(
-    header: Row | None, body: list[Row], side: int, delimiter: str, keys: Keys
-) -> Records | None:
+def _cut(header: list[str], body: list[Row], side: int) -> _Square | None:
     size = len(body)
     # Only labels on both sides show where rows that end in empty cells would have ended.
     widths = range(1, size + 2) if header and side else [size + side]
-    if size < 2 or any(len(row.cells) not in widths for row in body):
+    if size < 2 or len(header) not in (0, size, size + side) or any(len(r.cells) not in widths for r in body):
         return None
-    if header and len(header.cells) not in (size, size + side):
-        return None
-    above, beside = header.cells[-size:] if header else [], [row.cells[0] for row in body] if side else []
+    above, beside = header[-size:], [row.cells[0] for row in body] if side else []
     if any(len(set(labels)) < len(labels) or "" in labels for labels in (above, beside)):
         return None
-    cells = [
-        cell or "0" for row in body for cell in (row.cells + [""] * (size + side - len(row.cells)))[side:]
-    ]
-    values = numbers(with_decimal_points(cells, delimiter)).reshape(size, size)
-    unknown = np.isnan(values) & ~np.eye(size, dtype=bool)  # people write anything on the diagonal
-    text = [cell for cell in np.flatnonzero(unknown).tolist() if cells[cell] not in MISSING]
+    cells = [cell or "0" for row in body for cell in (row.cells + [""] * size)[side : side + size]]
+    return _Square(header[0] if len(header) > size else None, above, beside, body, cells)
 
+
+def _read_square(square: _Square, delimiter: str, keys: Keys) -> Records | None:
+    corner, above, beside, body, cells = square
+    size, is_stated = len(body), keys.format == "adjacency_matrix"
     columns = _columns_by_label(above, beside)
-    corner = header.cells[0] if header and len(header.cells) > size else None
     if corner and is_number(corner):
         # The first row of any symmetric matrix equals its first column.
         if columns and size > WIDEST_BARE_LIST and made_up_names(above):
-            raise ExperimentError(
-                f"{header} could be labels or entries; if labels, leave its first cell empty"
-            )
+            raise ExperimentError("its first row could be labels or entries; if labels, empty its first cell")
         return None
-    is_plain = keys.format == "adjacency_matrix" or (columns and corner == "")
-    if not is_plain and (len(text) >= size or (size <= WIDEST_BARE_LIST and not _is_no_list(values, text))):
+    if not columns and ((above and beside and corner != "") or (end_columns(above) and not is_stated)):
         return None
-    if not (is_plain or columns) and size + side <= 2:
-        return None
-    if above and beside and not (columns or made_up_names(above) or made_up_names(beside)):
-        if corner != "":
+    values = numbers(with_decimal_points(cells, delimiter)).reshape(size, size)[:, columns or slice(None)]
+    unknown = np.isnan(values) & ~np.eye(size, dtype=bool)  # people write anything on the diagonal
+    places = (row * size + (columns[column] if columns else column) for row, column in np.argwhere(unknown))
+    words = [place for place in places if cells[place] not in MISSING]
+    has_own_labels = bool(columns) and not is_number(above[0])
+    if not is_stated and not (has_own_labels and corner == ""):
+        is_narrow = size <= WIDEST_BARE_LIST
+        if len(words) >= (1 if is_narrow else size):
             return None
+        if is_narrow and not has_own_labels and not _is_narrow_matrix(values, square):
+            return None
+    if above and beside and not (columns or made_up_names(above) or made_up_names(beside)):
         odd = min(set(above) ^ set(beside))
         raise ExperimentError(f"a matrix's rows and columns must have the same labels, unlike {odd!r}")
-    if text:
-        raise ExperimentError(f"{body[text[0] // size]} has {cells[text[0]]!r}, which is not a plain number")
+    if words:
+        raise body[words[0] // size].fault(f"has {cells[words[0]]!r}", "an entry must be a plain number")
 
     names = beside if columns or not above or (beside and made_up_names(above)) else above
-    records = from_matrix(values[:, columns or slice(None)], keys, typed(names) or None)
-    records.revised = bool(end_columns(above[:2])) and not beside
+    records = from_matrix(values, keys, typed(names) or None)
+    records.revised = bool(unknown.any() or (not columns and above and (beside or end_columns(above[:2]))))
     return records
+
+
+def _is_narrow_matrix(values: np.ndarray, square: _Square) -> bool:
+    """Whether a square that is narrow enough to be a list of edges is a matrix."""
+    size, labels = len(values), square.above or square.beside
+    is_hollow, is_symmetric = not values.diagonal().any(), (values == values.T).all()
+    if square.corner == "":
+        is_matrix = not np.nan_to_num(values.diagonal()).any() or (is_symmetric and size > 2)
+        is_doubtful = square.above == square.beside
+    elif (
+        labels and all(map(is_number, labels[1:])) and not (size > 2 and made_up_names(square.above or [""]))
+    ):
+        is_matrix, is_doubtful = False, is_hollow and is_symmetric
+    else:
+        is_matrix = is_hollow and (size > 2 or bool(labels))
+        is_doubtful = size > 2 and (is_symmetric or np.isin(values, (0, 1)).all())
+    if is_doubtful and not is_matrix:
+        raise ExperimentError(
+            'it could be a matrix or a list of edges; set format to "adjacency_matrix" or "edge_list"'
+        )
+    return bool(is_matrix)
 
 
 def _columns_by_label(above: Sequence[str], beside: Sequence[str]) -> list[int]:
@@ -99,14 +125,3 @@ def _columns_by_label(above: Sequence[str], beside: Sequence[str]) -> list[int]:
 
 def _as_r_names_a_column(label: str) -> str:
     return re.sub(r"[^\w.]", ".", label if label[0].isalpha() else f"X{label}")
-
-
-def _is_no_list(values: np.ndarray, text: list[int]) -> bool:
-    """A square that is narrow enough to be a list of edges is a matrix only if no node meets itself."""
-    if text or not np.nan_to_num(values.diagonal()).any():
-        return not text
-    if len(values) > 2 and (np.isin(values, (0, 1)).all() or (values == values.T).all()):
-        raise ExperimentError(
-            'it could be a matrix or a list of edges; set format to "adjacency_matrix" or "edge_list"'
-        )
-    return False

@@ -46,6 +46,19 @@ def read_networkx_list(text: str) -> Records:
     return records
 
 
+def read_multiline_lists(text: str) -> Records:
+    """What `networkx.write_multiline_adjlist` writes."""
+    import networkx as nx
+
+    with reading_as("a multiline adjacency list"):
+        graph = nx.parse_multiline_adjlist(
+            iter(filter(str.strip, text.split("\n"))), create_using=nx.MultiGraph
+        )
+    records = named(graph, use_names=False)
+    records.revised = True
+    return records
+
+
 def _attributes(text: str) -> dict[str, Any]:
     """The text is parsed and never run."""
     with reading_as("a networkx edge list"):

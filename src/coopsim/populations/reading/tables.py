@@ -13,8 +13,20 @@ from coopsim.populations.reading.edge_table import read_edge_numbers, read_edge_
 from coopsim.populations.reading.labels import numbered
 from coopsim.populations.reading.layout import Layout
 from coopsim.populations.reading.matrix_table import read_matrix_rows
-from coopsim.populations.reading.networkx_lists import is_networkx_list, read_networkx_list
-from coopsim.populations.reading.rows import Row, cells_of, find_delimiter, first_lines, is_number, split_rows
+from coopsim.populations.reading.networkx_lists import (
+    is_networkx_list,
+    read_multiline_lists,
+    read_networkx_list,
+)
+from coopsim.populations.reading.rows import (
+    Row,
+    cells_of,
+    find_delimiter,
+    first_lines,
+    is_number,
+    made_up_names,
+    split_rows,
+)
 from coopsim.populations.records import Records, check_node_count
 
 _LONG_TABLE = 20_000  # characters
@@ -24,6 +36,8 @@ def read_table(text: str, keys: Keys, delimiter: str | None = None) -> Records:
     lines = first_lines(text)
     if lines and is_networkx_list(lines[0]) and not keys.names_ends:
         return read_networkx_list(text)
+    if keys.format == "adjacency_list" and any(re.match(r"\S+ \{", line) for line in lines):
+        return read_multiline_lists(text)
     comments = re.findall(r"(?m)^[ \t]*[#%]+(.*)", text[: text.find(lines[0]) if lines else None])
     delimiter = delimiter or find_delimiter(text)
     remark = cells_of(comments[-1], delimiter) if comments else []
@@ -52,7 +66,7 @@ def _read_layout(text: str, delimiter: str, remark: list[str], keys: Keys) -> Re
         raise ExperimentError("it has no edges")
     if keys.format == "adjacency_list":
         return _read_adjacency_lists(rows)
-    has_row_names = _name_the_row_names(rows, text)
+    _name_the_row_names(rows, text)
     if is_open:
         check_not_metis(rows)
     records = (
@@ -65,18 +79,16 @@ def _read_layout(text: str, delimiter: str, remark: list[str], keys: Keys) -> Re
         )
     if records is None:
         return read_edge_rows(Layout(rows, remark, delimiter, keys), keys)
-    records.revised |= has_row_names and len(rows) <= 5
     return records
 
 
-def _name_the_row_names(rows: list[Row], text: str) -> bool:
-    """R's write.table starts each row with its name in quotation marks, and has no cell above these."""
+def _name_the_row_names(rows: list[Row], text: str) -> None:
+    """R's write.table starts each row with its name, in quotation marks, and has no cell above these."""
     header, *body = rows
-    is_short = body and all(len(row.cells) == len(header.cells) + 1 for row in body)
-    if is_short and re.match(r'\s*".*\n\s*"', text) and len({row.cells[0] for row in body}) == len(body):
+    is_from_r = re.match(r'\s*".*\n\s*"', text) or (header.cells[0] == "V1" and made_up_names(header.cells))
+    is_short = is_from_r and all(len(row.cells) == len(header.cells) + 1 for row in body)
+    if is_short and 0 < len(body) == len({row.cells[0] for row in body}):
         header.cells.insert(0, "")
-        return True
-    return False
 
 
 def _read_numbers(text: str, delimiter: str, remark: list[str], keys: Keys) -> Records | None:
@@ -84,6 +96,7 @@ def _read_numbers(text: str, delimiter: str, remark: list[str], keys: Keys) -> R
     rows = split_rows(text[: text.rfind("\n", 0, _LONG_TABLE) + 1], delimiter)
     if len(rows) < 100 or len(rows[-1].cells) > 20 or not all(map(is_number, rows[-1].cells)):
         return None
+    _name_the_row_names(rows, text)
     layout = Layout(rows, remark, delimiter, keys)
     body = "\n" + text.split("\n", (layout.body or rows)[0].line - 1)[-1]
     # 007 is a code and not the node 7, and between semicolons 1.200 may be 1200.
