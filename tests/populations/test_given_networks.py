@@ -54,7 +54,7 @@ def test_weights_add_up_unless_every_edge_is_mirrored(edges, merged):
     assert weights_of(GivenNetwork(table, weight=True)) == merged
 
 
-@pytest.mark.parametrize("data", [{"w": -1}, {"w": np.nan}, {"w": np.inf}, {"w": 1e308}, {"w": "heavy"}, {}])
+@pytest.mark.parametrize("data", [{"w": np.nan}, {"w": np.inf}, {"w": 1e308}, {"w": "heavy"}, {}])
 def test_a_bad_weight_names_its_edge(data):
     with pytest.raises(ExperimentError, match="the edge from 'b' to 'c' has"):
         GivenNetwork(nx.Graph([("a", "b", {"w": 1}), ("b", "c", data)]), weight="w")
@@ -65,6 +65,24 @@ def test_a_matrix(convert):
     population = GivenNetwork(convert([[0, 2, 0], [2, 0, 0], [0, 0, 0]]), weight=True)
     assert weights_of(population) == {(0, 1): 2}
     assert population.describe() == ["3 nodes, 1 edge", "1 isolated node kept"]
+
+
+@pytest.mark.parametrize("weight", [None, True])
+@pytest.mark.parametrize(
+    "convert",
+    [nx.Graph, nx.to_numpy_array, nx.to_scipy_sparse_array, nx.to_pandas_edgelist, nx.to_pandas_adjacency],
+)
+def test_ties_of_zero_or_below_are_no_edges(convert, weight):
+    graph = nx.Graph()
+    graph.add_weighted_edges_from([(0, 1, 2), (1, 2, 0), (2, 3, -1), (3, 4, 1)])
+    population = GivenNetwork(convert(graph), weight)
+    assert (population.node_count, set(weights_of(population))) == (5, {(0, 1), (3, 4)})
+
+
+def test_keys_settle_a_table():
+    table = pd.DataFrame({"t": [0, 0, 1, 1], "x": [*"abc", None], "y": [*"bcdd"], "likes": [1, 0, 1, 1]})
+    population = GivenNetwork(table, source="x", target=3, relation="likes", missing="drop")
+    assert set(weights_of(population)) == {("a", "b"), ("c", "d")}
 
 
 def test_a_stored_zero_is_no_edge_and_the_matrix_is_left_alone():
@@ -87,7 +105,9 @@ def test_a_pandas_table(to_table):
         (nx.Graph(), "edges besides self-loops, not 0"),
         (nx.Graph([(1, "1")]), "same name"),
         (np.ones((2, 3)), "square"),
-        (np.array([[0, np.nan], [1, 0]]), "not a number"),
+        (np.array([[0, np.nan], [np.nan, 0]]), 'missing = "drop"'),
+        (pd.DataFrame([[20, 1, 2], [40, 2, 3], [60, 1, 3], [80, 3, 4]]), "source = 2 and target = 3"),
+        (pd.DataFrame({"ego": [1, 2], "alter": [2, 3], "likes": [1, 0]}), 'relation = "likes"'),
         (pd.DataFrame({"source": [1, 2], "target": [2, None]}), "row 1"),
         (pd.DataFrame({"id": [1], "x": [2], "y": [3]}), "source and target"),
         (pd.DataFrame([[0, 1], [1, 2]]), "could be edges or an adjacency matrix"),

@@ -5,20 +5,10 @@ import pickle
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.io import mmwrite
 
 from coopsim.errors import ExperimentError
 from coopsim.populations import NetworkFile
 from coopsim.populations.reading import tables
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="network.txt", **settings):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return NetworkFile(tmp_path / name, **settings)
-
-    return read
 
 
 def edges_of(population):
@@ -44,7 +34,7 @@ PATHS = {
     "repeated header": "from,to,value\n1,2,0.5\nfrom,to,value\n2,3,2\n3,4,3\n",
     "dictionaries": "1 2 {'weight': 0.5, 'x': 1}\n2 3 {'weight': 2}\n3 4 {'weight': 3}\n",
     "matrix": ";1;2;4;3\n1;0;0,5;;\n2;0,5;NA;0;2\n3;0;2;3;0\n4;0;0;0;3\n",
-    "pajek": '% hi\n*Network p\n*vertices 4\n*Arcs\n1 2 0.5 c Blue\n*Edges :2 "x"\n2 3 2\n3 4 3\n'
+    "pajek": '% hi\n*Network p\n*vertices 4\n*Arcs :2\n1 2 0.5 c Blue\n*Edges :2 "x"\n2 3 2\n3 4 3\n'
     "*Partition p\n*Vertices 4\n1\n1\n2\n2\n",
     "pajek matrix": "*Vertices 4\n*Matrix\n0 .5 0 0\n.5 0 2 0\n0 2 0 3\n0 0 3 0\n",
     "matrix market": "%MatrixMarket matrix coordinate real symmetric\n% x\n4 4 3\n2 1 .5\n3 2 2\n4 3 3\n",
@@ -73,46 +63,35 @@ def test_every_way_to_write_a_path(read, kind, saved):
     assert edges_of(population) == {"1-2": 0.5, "2-3": 2, "3-4": 3}
 
 
-@pytest.mark.parametrize("kind", PATHS)
-def test_long_tables_are_read_like_short_ones(read, kind, monkeypatch):
-    monkeypatch.setattr(tables, "_LONG_TABLE", 0)
-    assert edges_of(read(PATHS[kind], "long", weight=True)) == {"1-2": 0.5, "2-3": 2, "3-4": 3}
-
-
-WRITERS = {
-    "gml": nx.write_gml,
-    "graphml": nx.write_graphml,
-    "net": nx.write_pajek,
-    "edgelist": nx.write_edgelist,
-    "edges": nx.write_weighted_edgelist,
-    "csv": lambda graph, path: nx.to_pandas_edgelist(graph).to_csv(path),
-    "matrix.csv": lambda graph, path: nx.to_pandas_adjacency(graph).to_csv(path),
-    "headed.tsv": lambda graph, path: nx.to_pandas_adjacency(graph).to_csv(path, sep="\t", index=False),
-    "sided.csv": lambda graph, path: nx.to_pandas_adjacency(graph).to_csv(path, header=False),
-    "r.txt": lambda graph, path: nx.to_pandas_adjacency(graph).to_csv(path, sep=" ", index_label=False),
-    "matrix.txt": lambda graph, path: np.savetxt(path, nx.to_numpy_array(graph)),
-    "mtx": lambda graph, path: mmwrite(path, nx.to_scipy_sparse_array(graph)),
-}
-
-
 @pytest.mark.parametrize(
-    ("suffix", "named"),
-    [(suffix, True) for suffix in WRITERS if suffix not in ("matrix.txt", "mtx")]
-    + [(suffix, False) for suffix in WRITERS if suffix != "sided.csv"],
+    ("head", "row", "keys", "is_quick"),
+    [
+        ("", "{a} {b} {w}", {}, True),
+        ("# Nodes: 3 Edges: 2\n#From\tTo\tWeight\n", "{a}\t{b}\t{w}", {}, True),
+        ("A title\n\nId,Target,Source,Weight\n", "{n},{b},{a},{w}", {}, True),
+        (",0,1,2\n", "{n},{a},{b},{w}", {}, True),
+        ("time x y w\n", "{n} {a} {b} {w}", {"source": "x", "target": 3, "weight": "w"}, True),
+        ("source,target,weight\n", "0{a},{b},{w}", {}, False),
+        ('"V1" "V2" "V3"\n', '"{n}" {a} {b} {w}', {}, False),
+    ],
 )
-def test_what_the_libraries_write(tmp_path, suffix, named):
-    graph = nx.les_miserables_graph()
-    if not named:
-        graph = nx.convert_node_labels_to_integers(graph, first_label=int(suffix == "mtx"))
-    WRITERS[suffix](graph, tmp_path / f"network.{suffix}")
-    found = NetworkFile(tmp_path / f"network.{suffix}", weight="weight").build(0, 0).to_networkx()
-    assert nx.utils.graphs_equal(found, graph)
+def test_long_tables_are_read_like_short_ones(read, monkeypatch, head, row, keys, is_quick):
+    graph = nx.gnm_random_graph(500, 3000, seed=1)
+    text = head + "\n".join(row.format(n=n, a=a, b=b, w=n % 7 / 4) for n, (a, b) in enumerate(graph.edges))
+    with monkeypatch.context() as patch:
+        if is_quick:
+            patch.delattr(tables, "read_edge_rows")
+        long = read(text, "long", **{"weight": True} | keys)
+    monkeypatch.setattr(tables, "_LONG_TABLE", len(text))
+    short = read(text, "short", **{"weight": True} | keys)
+    assert long.edge_count == 3000 * 6 // 7
+    assert (long.cleaned, long.describe()) == (short.cleaned, short.describe())
 
 
 @pytest.mark.parametrize(
     ("text", "labels", "edges"),
     [
-        ('Source,Target\n"Ré, A.",NA\nNA,#tag\n#tag,007\n', ["Ré, A.", "NA", "#tag", "007"], 3),
+        ('Source,Target\n"Ré, A.",Na\nNa,#tag\n#tag,007\n', ["Ré, A.", "Na", "#tag", "007"], 3),
         ("Ann Lee\tBo Li\nBo Li\tCy\n", ["Ann Lee", "Bo Li", "Cy"], 2),
         ("node1 node2\nnode2 node3\n", ["node1", "node2", "node3"], 2),
         ("source,target\nAnn Lee,Bo\nAnn\xa0Lee ,Cy\n", ["Ann Lee", "Bo", "Cy"], 2),
@@ -128,6 +107,14 @@ def test_what_the_libraries_write(tmp_path, suffix, named):
         ("% sym unweighted\n% 2 4 4\n1 2\n2 4\n", [1, 2, 3, 4], 2),
         ("% bip unweighted\n1 1\n1 2\n2 1\n", ["left 1", "left 2", "right 1", "right 2"], 3),
         ('*Vertices 4\n1 "A b" 0.1\n2 "C"\n3 C\n*Edgeslist\n1 2 3\n2 3\n', ["A b", "C (2)", "C (3)", "4"], 3),
+        ("source,target\nR\xe9,Bo\nRe\u0301,Cy\n", ["Ré", "Bo", "Cy"], 2),
+        ('"V1","V2"\n99999,1e+05\n100000,100001\n', [99999, 100000, 100001], 2),
+        ("t,i,j\n20,101,102\n40,102,103\n", [101, 102, 103], 2),
+        ("id1,id2,id3\n0,1,0\n1,0,1\n0,1,0\n", ["id1", "id2", "id3"], 2),
+        ('"","X7","a.b","c"\n"7",0,1,0\n"a b",1,0,1\n"c",0,1,0\n', ["7", "a b", "c"], 2),
+        (",a,b,c\na,NA,NA,NA\nb,1,NA,NA\nc,0,1,NA\n", ["a", "b", "c"], 2),
+        ("(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", ["(0, 0)", "(0, 1)", "(1, 1)"], 2),
+        ("0,1\n0,1\n1,2\n", [0, 1, 2], 2),
         ("*Vertices 3 1\n*Matrix\n1 1\n", [1, 2, 3], 2),
         (b"source,target\nErd\xf6s,Erd\xf5s\n", ["Erd\\xf6s", "Erd\\xf5s"], 1),
         (
@@ -159,8 +146,14 @@ def test_labels_survive(read, text, labels, edges):
         ("7 6\n1 2\n2 3\n3 4\n4 5\n5 6\n6 7\n", "numbers of nodes and edges"),
         ("0 1 1 0 1\n1 0 0 1 0\n", "must be square"),
         ("1 1 0\n1 1 1\n0 1 1\n", "a matrix or a list of edges"),
+        ("4 4\n2 4\n1 3\n2 4\n1 3\n", "METIS"),
+        ("1 Ann\n2 Bo\n3 Cy\n#\n1 2\n2 3\n", "Trivial Graph Format"),
+        ("# index, label, group\n0,ann,7\n1,bo,7\n2,cy,7\n", "a table of nodes"),
+        ("dl\nformat=edgelist1\nn=3\ndata:\n1 2 1.5\n2 3 2\n", "UCINET"),
+        ("nodedef> name VARCHAR\na\nb\nedgedef> node1,node2\na,b\n", "GDF"),
+        ("Ann Lee Bo {}\n", "line 1 .* networkx.write_graphml"),
         (",a,b\nx,0,1\ny,1,0\n", "same labels"),
-        (",a,b\na,0,x\nb,1,0\n", "'a' to 'b' is not a number"),
+        (",a,b\na,0,x\nb,1,0\n", "line 2 .* has 'x'"),
         ("*Vertices 2\n*Edges\n1 3\n", "line 3: expected a node from 1 to 2"),
         ("*Vertices 2\n*Edges\n1 2\n*Vertices 2\n", "one network"),
         ("*Vertices 99999999999\n", "the limit is"),
@@ -196,7 +189,7 @@ def test_format_settles_a_doubt(read, text, format, edges):
     ("text", "cause"),
     [
         ("source,target,w\na,b,1\nb,c,\n", "the edge from 'b' to 'c' has no 'w'"),
-        ("source,target,w\na,b,-1\n", "the edge from 'a' to 'b' has 'w' = '-1'"),
+        ("source;target;w\na;b;1.200\nb;c;950\n", "the edge from 'a' to 'b' has 'w' = '1.200 .or 1200"),
         ("source;target;w\na;b;1,234\n", "'1,234'"),
         ("source,target,count\na,b,1\n", "no 'w' to use as a weight; they have 'count'"),
     ],

@@ -71,7 +71,8 @@ def _weights(records: Records, name: str, used: np.ndarray) -> np.ndarray:
         has = f"{name!r} = {shown!r}" if shown else f"no {name!r}"
         remedy = '; missing = "drop" leaves such pairs out' if shown in MISSING else ""
         raise ExperimentError(
-            f"{records.edge_name(bad[0])} has {has}; a weight must be a plain number such as 2.5 or 1200{remedy}"
+            f"{records.edge_name(bad[0])} has {has}; "
+            f"a weight must be a plain number such as 2.5 or 1200{remedy}"
         )
     if len(heavy := np.flatnonzero(used & (weights > HEAVIEST))):
         raise ExperimentError(

@@ -39,3 +39,11 @@ def with_old_reading(data: Any) -> Any:
         f"{prefix}old_reading": True for prefix in ("", "population.") if data.get(f"{prefix}kind") == "file"
     }
     return added | {key: with_old_reading(item) for key, item in data.items()}
+
+
+def format_1_population(population: Any) -> Any:
+    """A cell's population, read again if it is a file that does not yet say how it is read."""
+    if getattr(population, "old_reading", False) is not None:
+        return population
+    given = {key: getattr(population, key) for key in population.model_fields_set}
+    return type(population)(**given | {"old_reading": True})

@@ -74,7 +74,7 @@ def _check_unexplained(records: Records, pairs: np.ndarray) -> None:
 
 
 def _check_known(records: Records, name: str, unknown: np.ndarray, is_named: bool) -> None:
-    for record in np.flatnonzero(unknown):
+    for record in np.flatnonzero(unknown).tolist():
         # In a graph, an edge without the attribute is an ordinary edge.
         if is_named or records.attributes[name][record] is not None:
             raise ExperimentError(

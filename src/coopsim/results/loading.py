@@ -1,12 +1,14 @@
 """Open a folder of results."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from coopsim.errors import RunError
 from coopsim.results import folder as files
+from coopsim.results.old_networks import PlayedNetworks
 from coopsim.results.records import StoredCell
 from coopsim.results.results import Results
 
@@ -20,8 +22,13 @@ def load(folder: str | os.PathLike[str]) -> Results:
     path = Path(folder).expanduser().absolute()
     provenance = files.read_provenance(path)
     cells, [finished] = files.read_plan(path).cells, files.runs_in_tables(path, ("replicates",))
-    experiment = partial(_experiment, path, _description(path))
-    return Results(cells, finished, path, provenance, experiment, partial(_network, path))
+    experiment, network = partial(_experiment, path, _description(path)), partial(_network, path)
+    results = Results(cells, finished, path, provenance, experiment, network)
+    if provenance["format"] > 1 or not provenance.get("inputs"):
+        return results
+    played = PlayedNetworks(path, results, cells, finished)
+    experiment, network = partial(experiment, played.experiment), partial(network, played=played.population)
+    return Results(cells, finished, path, provenance, experiment, network)
 
 
 def _description(folder: Path) -> bytes | None:
@@ -29,18 +36,23 @@ def _description(folder: Path) -> bytes | None:
     return file.read_bytes() if file.is_file() else None
 
 
-def _experiment(folder: Path, as_loaded: bytes | None) -> "Experiment":
+def _experiment(
+    folder: Path, as_loaded: bytes | None, read: "Callable[[Path], Experiment] | None" = None
+) -> "Experiment":
     from coopsim.experiment import Experiment
 
     if _description(folder) != as_loaded:
         raise RunError(
             f"{folder / files.EXPERIMENT} has changed since these results were loaded; load them again"
         )
-    return Experiment.from_file(folder / files.EXPERIMENT)
+    return (read or Experiment.from_file)(folder / files.EXPERIMENT)
 
 
-def _network(folder: Path, cell: StoredCell) -> "NetworkPopulation":
+def _network(
+    folder: Path, cell: StoredCell, played: "Callable[[StoredCell, Any], NetworkPopulation] | None" = None
+) -> "NetworkPopulation":
     from coopsim.experiment.files import with_paths_from
     from coopsim.experiment.tables import read_table
 
-    return read_table("population", with_paths_from(folder, {"population": cell.fixed_network})["population"])
+    table = with_paths_from(folder, {"population": cell.fixed_network})["population"]
+    return played(cell, table) if played and table["kind"] == "file" else read_table("population", table)

@@ -52,6 +52,7 @@ _FOREIGN = {
     rb"\A\s*(strict\s+)?(di)?graph\b[^\n]*\{": "a Graphviz file; save it as GraphML",
     rb"\A\s*dl[\s,]+(n[rcm]?\s*=?\s*\d|format\b)": "a UCINET file; save it for Pajek",
     rb"\A\s*(nodedef>|\*(node|tie) data)": "a GDF or VNA file; save it as GEXF or GraphML",
+    rb"\A\d+ [a-z][^#]*\n#\s+\d+ \d+\s": "in Trivial Graph Format; save it as GraphML",
     rb"(\A|\n)p +(edge|col|sp) +\d+ +\d+\s": "a DIMACS file; keep only the two ends of each edge",
     rb"\Aversion https://git-lfs": "only a Git LFS pointer; download the file itself",
 }

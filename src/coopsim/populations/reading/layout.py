@@ -1,5 +1,7 @@
 """Where the edges of a table start, and what its columns hold."""
 
+from itertools import chain
+
 from coopsim.populations.columns import choose_ends, end_columns
 from coopsim.populations.keys import Keys
 from coopsim.populations.reading.labels import is_whole
@@ -43,10 +45,11 @@ def _find_header(rows: list[Row], remark: list[str], keys: Keys) -> tuple[list[R
     """The titles, the header's names if there is one, and the position of the first edge."""
     top = rows[:MOST_TITLE_ROWS]
     wanted = {name.casefold() for name in (keys.source, keys.target) if isinstance(name, str)}
-    for position, row in enumerate(top):
-        names = [cell.lstrip("#%") for cell in row.cells]
-        if wanted <= {name.casefold() for name in names} if wanted else _is_header(position, rows):
-            return top[:position], names, position + 1
+    headers = [[cell.lstrip("#%") for cell in row.cells] for row in top]
+    asked = (n for n, names in enumerate(headers) if wanted and wanted <= set(map(str.casefold, names)))
+    plain = (n for n in range(len(top)) if _is_header(n, rows))
+    if (position := next(chain(asked, plain), None)) is not None:
+        return top[:position], headers[position], position + 1
     width = len(rows[len(rows) // 2].cells)
     if len(remark) == width and (wanted or end_columns(remark)):
         return [], remark, 0

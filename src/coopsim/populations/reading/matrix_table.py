@@ -96,7 +96,7 @@ def _read_square(square: _Square, delimiter: str, keys: Keys) -> Records | None:
 def _is_narrow_matrix(values: np.ndarray, square: _Square) -> bool:
     """Whether a square that is narrow enough to be a list of edges is a matrix."""
     size, labels = len(values), square.above or square.beside
-    is_hollow, is_symmetric = not values.diagonal().any(), (values == values.T).all()
+    is_hollow, is_symmetric = not values.diagonal().any(), np.array_equal(values, values.T)
     if square.corner == "":
         is_matrix = not np.nan_to_num(values.diagonal()).any() or (is_symmetric and size > 2)
         is_doubtful = square.above == square.beside
@@ -106,12 +106,12 @@ def _is_narrow_matrix(values: np.ndarray, square: _Square) -> bool:
         is_matrix, is_doubtful = False, is_hollow and is_symmetric
     else:
         is_matrix = is_hollow and (size > 2 or bool(labels))
-        is_doubtful = size > 2 and (is_symmetric or np.isin(values, (0, 1)).all())
+        is_doubtful = size > 2 and (is_symmetric or bool(np.isin(values, (0, 1)).all()))
     if is_doubtful and not is_matrix:
         raise ExperimentError(
             'it could be a matrix or a list of edges; set format to "adjacency_matrix" or "edge_list"'
         )
-    return bool(is_matrix)
+    return is_matrix
 
 
 def _columns_by_label(above: Sequence[str], beside: Sequence[str]) -> list[int]:
