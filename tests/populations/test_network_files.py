@@ -149,6 +149,8 @@ def test_labels_survive(read, text, labels, edges):
         ("4 4\n2 4\n1 3\n2 4\n1 3\n", "METIS"),
         ("1 Ann\n2 Bo\n3 Cy\n#\n1 2\n2 3\n", "Trivial Graph Format"),
         ("# index, label, group\n0,ann,7\n1,bo,7\n2,cy,7\n", "a table of nodes"),
+        (",name,group\n0,ann,x\n1,bo,x\n2,cy,y\n", "a table of nodes"),
+        (",party,feast\nann,0,1\nbo,1,0\ncy,1,1\n", "a table of nodes"),
         ("dl\nformat=edgelist1\nn=3\ndata:\n1 2 1.5\n2 3 2\n", "UCINET"),
         ("nodedef> name VARCHAR\na\nb\nedgedef> node1,node2\na,b\n", "GDF"),
         ("Ann Lee Bo {}\n", "line 1 .* networkx.write_graphml"),

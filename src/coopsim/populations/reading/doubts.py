@@ -70,11 +70,21 @@ def check_edges(records: Records, rows: list[Row], columns: list[Any], layout: L
             _check_first_row(rows[0], records, layout)
     if layout.is_guess and layout.is_bare and len(own) > 2:
         _check_for_contacts(own[:3], first + 1)
-    if layout.is_guess and is_named.all(axis=0).any() and not is_named.any(axis=0).all():
+    if layout.is_guess and _lists_nodes(records, is_named, rows, layout):
         raise DoubtfulOrder(
-            f"{rows[0]} has a number beside a name, as a table of nodes has; give a table of edges, or "
-            f"set source = {first + 1} and target = {first + 2} if these are the two ends"
+            f"{rows[0]} could describe a node, as in a table of nodes; give a table of edges, or "
+            f"set source = {first + 1} and target = {first + 2} if these columns are the two ends"
         )
+
+
+def _lists_nodes(records: Records, is_named: np.ndarray, rows: list[Row], layout: Layout) -> bool:
+    has_number_beside_name = is_named.all(axis=0).any() and not is_named.any(axis=0).all()
+    has_named_rows = layout.ends[0] == 1 and not is_whole(rows[0].cells[0])
+    if has_number_beside_name or has_named_rows or layout.is_bare:
+        return bool(has_number_beside_name or has_named_rows)
+    # Under an unknown header, the first column has each value once and the second has none of them.
+    firsts, seconds = records.ends.T
+    return len(np.unique(firsts)) == len(firsts) > 2 and not np.isin(seconds, firsts).any()
 
 
 def _check_first_row(row: Row, records: Records, layout: Layout) -> None:

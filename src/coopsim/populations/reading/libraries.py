@@ -38,21 +38,23 @@ def read_gml(text: str) -> Records:
 
 # Strings and comments come first, so that nothing inside one is changed.
 _GML_ODDITIES = re.compile(
-    r"""(?=["\#g_NI\s])(?: "[^"]*" | \#.* | (?P<graph>(?<!\S)graph\s*\[) | (?<!\S)(?P<key>_\w*)
-    | (?<![^\s+-])(?P<word>NaN|Inf)\b(?!\s*["\d]) | (?P<mantissa>\s[+-]?\d+)(?=[eE][+-]?\d) )""",
+    r"""(?=["\#g_NI\d])(?: "[^"]*" | \#.* | (?P<graph>(?<!\S)graph\s*\[) | (?<!\S)(?P<key>_\w*)
+    | (?<![^\s+-])(?P<word>NaN|Inf)\b(?!\s*["\d]) | (?<![\w.])(?P<mantissa>\d+)(?=[eE][+-]?\d) )""",
     re.VERBOSE,
 )
 
 
 def _mended_gml(found: re.Match[str]) -> str:
     """networkx refuses duplicate edges unless told to expect them, igraph's NaN and keys such as _pos."""
+    if found.lastgroup is None:
+        return found[0]
     mended = {
         "graph": f"{found[0]} multigraph 1 ",
         "key": f"x{found[0]}",
         "word": found[0].upper(),
         "mantissa": f"{found[0]}.0",  # it would read 1e-05 as 1
     }
-    return mended.get(found.lastgroup or "", found[0])
+    return mended[found.lastgroup]
 
 
 def read_graphml(data: bytes) -> Records:
@@ -132,7 +134,9 @@ def read_matrix_market(text: str, keys: Keys) -> Records:
         )
     kind, body = banner[1].lower(), re.sub(r"\n\s+", "\n", text[banner.end() :])
     # scipy would cut off Fortran's exponents, and the fractions in a matrix that is said to hold integers.
-    body, exponents = re.subn(r"[dD](?=[-+]?\d)(?<=[\d.][dD])(?=\S+\s*$)", "e", body, flags=re.MULTILINE)
+    body = re.sub(r"\n%.*", "", body)
+    has_fortran = "D" in body or "d" in body
+    body = body.replace("D", "e").replace("d", "e")
     data = f"%%MatrixMarket{kind.replace('integer', 'real')}{body}\n".encode()
     with reading_as("Matrix Market"):
         rows, columns, entries = mminfo(io.BytesIO(data))[:3]
@@ -147,7 +151,7 @@ def read_matrix_market(text: str, keys: Keys) -> Records:
         )
     records = from_matrix(matrix, keys, range(1, rows + 1))
     has_fractions = "integer" in kind and bool((records.attributes["weight"] % 1).any())
-    records.revised = has_fractions or bool(exponents and keys.weight)
+    records.revised = has_fractions or bool(has_fortran and keys.weight)
     if "pattern" in kind:
         records.attributes.clear()
     return records

@@ -24,7 +24,7 @@ def is_networkx_list(first_line: str) -> bool:
 def read_networkx_list(text: str) -> Records:
     import networkx as nx
 
-    edges, attributes, separator = [], cache(_attributes), " "
+    found = []
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip() and not line.lstrip().startswith("#"):
             if not (edge := _EDGE.fullmatch(line)):
@@ -32,8 +32,10 @@ def read_networkx_list(text: str) -> Records:
                     f"line {number} ({line[:60]!r}) is not two names and their attributes; "
                     "where names hold spaces, save the graph with networkx.write_graphml"
                 )
-            source, separator, target, values = edge.groups()
-            edges.append((source, target, attributes(values or "{}")))
+            found.append(edge.groups("{}"))
+    attributes, separator = cache(_attributes), found[0][1]
+    with reading_as("a networkx edge list"):
+        edges = [(source, target, attributes(values)) for source, _, target, values in found]
     if separator == " ":
         records = named(nx.MultiDiGraph(edges), use_names=False)
     else:  # the nodes are then in the order of any other table
@@ -61,9 +63,8 @@ def read_multiline_lists(text: str) -> Records:
 
 def _attributes(text: str) -> dict[str, Any]:
     """The text is parsed and never run."""
-    with reading_as("a networkx edge list"):
-        table: Any = ast.parse(re.sub(r"<[^<>']*>", "None", text), mode="eval").body
-        return {str(_value(key)): _value(value) for key, value in zip(table.keys, table.values, strict=True)}
+    table: Any = ast.parse(re.sub(r"<[^<>']*>", "None", text), mode="eval").body
+    return {str(_value(key)): _value(value) for key, value in zip(table.keys, table.values, strict=True)}
 
 
 def _value(node: ast.expr) -> Any:
