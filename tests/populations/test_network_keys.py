@@ -97,6 +97,7 @@ def test_which_pairs_are_tied(read, text, keys, edges):
 @pytest.mark.parametrize(
     ("text", "keys", "cause"),
     [
+        (f"when who whom\n{CONTACTS}", {"format": "edge_list"}, "could be contacts"),
         (CONTACTS, {"source": 2}, "set target too"),
         (CONTACTS, {"source": 0, "target": 1}, "source = 0 is no column; give a number from 1 to 3"),
         (CONTACTS, {"source": 2, "target": 2}, "different columns"),

@@ -68,7 +68,7 @@ def check_edges(records: Records, rows: list[Row], columns: list[Any], layout: L
                 raise rows[0].fault("has more than two names", _NUMBER_THE_ENDS)
         if not layout.header and len(records.ends) > 1:
             _check_first_row(rows[0], records, layout)
-    if layout.is_guess and layout.is_bare and len(own) > 2:
+    if layout.is_guess and (layout.is_bare or keys.format == "edge_list") and len(own) > 2:
         _check_for_contacts(own[:3], first + 1)
     if layout.is_guess and _lists_nodes(records, is_named, rows, layout):
         raise DoubtfulOrder(
