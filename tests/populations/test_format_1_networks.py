@@ -32,8 +32,35 @@ def test_a_folder_shows_the_networks_that_were_played(name):
     assert [results.network(cell).edges.tolist() for cell in results.cells.index] == PLAYED[name]
 
 
-def test_keys_that_the_stored_agents_confirm_describe_a_misread_file():
-    assert edges_of(cs.load(FOLDERS / "metis").experiment) == PLAYED["metis"]
+@pytest.mark.parametrize("name", PLAYED)
+def test_a_folders_experiment_has_the_networks_that_were_played(name):
+    assert edges_of(cs.load(FOLDERS / name).experiment) == PLAYED[name]
+
+
+def test_a_file_of_format_1_keeps_its_networks_and_its_labels(tmp_path):
+    experiment = cs.Experiment.from_file(FOLDERS / "kept" / "experiment.toml")
+    (tmp_path / "again.toml").write_text(experiment.to_toml(tmp_path))
+    assert (
+        edges_of(experiment) == edges_of(cs.Experiment.from_file(tmp_path / "again.toml")) == PLAYED["kept"]
+    )
+    assert [cell.settings for cell in experiment.cells()] == cs.load(FOLDERS / "kept").cells.to_dict(
+        "records"
+    )
+
+
+@pytest.mark.parametrize("name", ["matrix_as_edges", "metis", "lost_edge"])
+def test_a_file_of_format_1_never_gives_another_network(name):
+    with pytest.raises(cs.ExperimentError, match=r"format 1 misread|METIS"):
+        cs.Experiment.from_file(FOLDERS / name / "experiment.toml")
+
+
+@pytest.mark.parametrize(("format", "edges"), [(1, 6), (2, 3)])
+def test_the_format_decides_how_a_given_population_is_read(format, edges):
+    [path] = FOLDERS.glob("kept/inputs/*/all_pairs_weight_zero.csv")
+    experiment = cs.Experiment(
+        format=format, population=cs.NetworkFile(path), agents={"a": cs.FixedStrategy()}
+    )
+    assert len(edges_of(experiment)[0]) == edges
 
 
 def test_a_network_that_no_keys_give_is_refused_and_the_tables_open():

@@ -9,6 +9,7 @@ from coopsim.experiment.payoffs import Payoffs, how_members_differ
 from coopsim.games import GroupGame
 from coopsim.genes import Gene
 from coopsim.populations import NetworkPopulation
+from coopsim.populations.migration import format_1_population
 from coopsim.spec import Spec
 from coopsim.tracing.program import program_of
 
@@ -22,6 +23,7 @@ def format_1_tables(cell: "Experiment") -> dict[str, Any]:
     """Action 0 was cooperation, ties went to the lowest action, and the alternator had no opening."""
     return {
         "game": _with_default(cell.game, "cooperates", cell.game.action_names[0]),
+        "population": format_1_population(cell.population),
         "agents": FrozenMap((name, _format_1_agent(agent, cell)) for name, agent in cell.agents.items()),
     }
 

@@ -27,6 +27,7 @@ from coopsim.experiment.writing import plain_data, toml_text
 from coopsim.games import Game, Match, PrisonersDilemma
 from coopsim.mistakes import mistake
 from coopsim.populations import Pool, Population
+from coopsim.populations.migration import with_old_reading
 from coopsim.spec import Spec
 
 FORMAT = 2
@@ -115,6 +116,8 @@ class Experiment(Spec):
         """Read a file's tables. Paths in them are relative to `folder`."""
         _check_format(data)
         data = with_paths_from(Path(folder), data)
+        if (overrides or {}).get("format", data.get("format")) == 1:
+            data = with_old_reading(data)  # now, because a network file is read as its table is checked
         if overrides:
             defaults = {key: field.default for key, field in cls.model_fields.items()}
             data = overridden(defaults | dict(data), with_paths_from(Path(), overrides))
