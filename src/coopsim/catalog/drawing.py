@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 
-from coopsim.measures import is_share
 from coopsim.viz.style import INK, SIZE, add_key, detached_figure, open_axes
 from coopsim.viz.sweep import plot_sweep
 
@@ -33,18 +32,13 @@ def panels(count: int = 1, size: tuple[float, float] = SIZE) -> tuple[Figure, li
 
 def curves(ax: Axes, x: str, lines: Lines, **options: Any) -> None:
     """For each label, a measure of a summary against the axis `x`, with its intervals."""
-    first = len(ax.lines)
+    first, ends = len(ax.lines), ("", "_low", "_high")
     tables = (
-        pd.DataFrame({"line": label, x: table[x], "y": table[measure]} | _interval(table, measure))
+        pd.DataFrame({"line": label, x: table[x]} | {f"y{end}": table[measure + end] for end in ends})
         for label, (table, measure) in lines.items()
     )
     plot_sweep(pd.concat(tables), "y", x=x, ax=ax, **options)
     ax.lines[first].set_label(next(iter(lines)))  # a lone line gets no name
-
-
-def _interval(table: pd.DataFrame, measure: str) -> dict[str, pd.Series]:
-    limits = (0, 1) if is_share(measure) else (None, None)
-    return {f"y{end}": table[measure + end].clip(*limits) for end in ("_low", "_high")}
 
 
 def curve_panels(

@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from coopsim.results import Results
+from coopsim.results.intervals import Limits, chance_interval
 from coopsim.results.statistics import intervals
 
 Verdict = Literal["holds", "unresolved", "differs"]
@@ -24,13 +26,16 @@ class Check:
     high: float
     least: float = -math.inf
     most: float = math.inf
+    is_of_these_runs: bool = False
+    """The claim says only what these runs did, so the value decides it and the interval informs."""
 
     @property
     def verdict(self) -> Verdict:
         """It holds if the whole interval is in the range, and differs if none of it is."""
-        if self.least <= self.low and self.high <= self.most:
+        low, high = (self.value, self.value) if self.is_of_these_runs else (self.low, self.high)
+        if self.least <= low and high <= self.most:
             return "holds"
-        return "differs" if self.high < self.least or self.low > self.most else "unresolved"
+        return "differs" if high < self.least or low > self.most else "unresolved"
 
     @property
     def margin(self) -> float:
@@ -93,10 +98,27 @@ def checks(table: pd.DataFrame, measure: str, needed: tuple[float, float], measu
     ]
 
 
-def sampled(values: pd.Series, needed: tuple[float, float], measured: str) -> Check:
-    """A check of the mean of independent values, one from each replicate."""
-    value, low, high = intervals(values.astype(float).to_frame("x"), np.zeros(len(values), int), 1).iloc[0]
+def sampled(values: pd.Series, limits: Limits, needed: tuple[float, float], measured: str) -> Check:
+    """A check of the mean of independent values, one from each replicate.
+
+    For values made from measures, `limits` are made in the same way from `results.limits`.
+    """
+    table = intervals(values.astype(float).to_frame("x"), np.zeros(len(values), int), 1, limits)
+    value, low, high = table.iloc[0]
     return Check(measured, value, low, high, *needed)
+
+
+def died_out(cell: Results, name: str, where: str) -> Check:
+    """A check that a type is gone at the end of every run of one cell.
+
+    Its value is the share of runs in which the type survived, and its interval is the exact one.
+    """
+    shares = [values[-1, 0] for _, _, values in cell.each_series([f"{name}.share"])]
+    runs, survived = len(shares), np.count_nonzero(shares)
+    low, high = map(float, chance_interval(survived, survived, runs))
+    outcome = f"{runs - survived} of {runs}" if survived else f"all {runs}"
+    measured = f"{outcome} runs died out {where}; chance that {name}s survive"
+    return Check(measured, survived / runs, low, high, 0, 0, is_of_these_runs=True)
 
 
 def exact(value: float, needed: tuple[float, float], measured: str) -> Check:

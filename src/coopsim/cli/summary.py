@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from coopsim.cli.columns import lined_up, setting_text, total_width
 from coopsim.cli.terminal import say, show
 from coopsim.measures import gene_names
+from coopsim.results.intervals import is_centered
 
 if TYPE_CHECKING:
     from coopsim.results import Results
@@ -20,7 +21,8 @@ def show_summary(results: "Results") -> None:
     columns = [[axis, *map(setting_text, summary[axis].astype(object))] for axis in results.axes]
     for name in _main_measures(results.measures):
         if summary[name].notna().any():
-            columns.append([name, *map(with_interval, summary[name], summary[f"{name}_high"])])
+            ends = summary[f"{name}_low"], summary[f"{name}_high"]
+            columns.append([name, *map(with_interval, summary[name], *ends)])
     room = min(WIDEST, shutil.get_terminal_size().columns) if sys.stdout.isatty() else WIDEST
     while len(columns) > len(results.axes) + 2 and total_width(columns) > room:
         columns.pop()
@@ -31,15 +33,23 @@ def show_summary(results: "Results") -> None:
         say("Means after burn-in. Intervals need two or more replicates.")
 
 
-def with_interval(mean: float, high: float) -> str:
-    """`mean ± reach`, to the second digit of the reach, but to no more than four decimals."""
+def with_interval(mean: float, low: float, high: float) -> str:
+    """`mean ± reach`, or `mean [low, high]` where the two sides differ."""
     if math.isnan(mean):
         return "-"
     reach = high - mean
+    if not math.isnan(reach) and not is_centered(mean, low, high):
+        decimals = _decimals(min(max(reach, mean - low), 0.1))
+        return f"{mean:z.{decimals}f} [{low:z.{decimals}f}, {high:z.{decimals}f}]"
     if 0 < abs(mean) < 1e-3 or abs(mean) >= 1e9:
         return f"{mean:.2e}" if math.isnan(reach) else f"{mean:.2e} ± {reach:.1e}"
-    decimals = min(4, max(0, 1 - math.floor(math.log10(reach)))) if reach > 0 else 3
+    decimals = min(4, _decimals(reach)) if reach > 0 else 3
     return f"{mean:.3f}" if math.isnan(reach) else f"{mean:.{decimals}f} ± {reach:.{decimals}f}"
+
+
+def _decimals(reach: float) -> int:
+    """Enough to show its first two digits."""
+    return max(0, 1 - math.floor(math.log10(reach)))
 
 
 def _main_measures(measures: list[str]) -> list[str]:

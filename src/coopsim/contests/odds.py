@@ -10,6 +10,7 @@ import pandas as pd
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Cell
 from coopsim.populations import Pool
+from coopsim.results.intervals import Limits, chance_interval
 from coopsim.results.statistics import intervals
 
 if TYPE_CHECKING:
@@ -18,17 +19,6 @@ if TYPE_CHECKING:
 ROLES = ("resident", "mutant")
 OUTCOMES = ("unfinished", "extinct", "fixed")
 """By the number of the winning type, from -1 for none."""
-
-_TAIL = 0.025
-
-
-def chance_interval(surely: Any, possibly: Any, runs: int) -> tuple[Any, Any]:
-    """Clopper and Pearson's 95% interval, widened to cover every number of successes between the two."""
-    from scipy.special import betaincinv
-
-    low = np.where(surely > 0, betaincinv(np.maximum(surely, 1), runs - surely + 1, _TAIL), 0.0)
-    high = np.where(possibly < runs, betaincinv(possibly + 1, np.maximum(runs - possibly, 1), 1 - _TAIL), 1.0)
-    return low, high
 
 
 def _only(column: str, doc: str) -> property:
@@ -90,9 +80,9 @@ class Invasion:
             "fixation_time": np.where(self._winners == 1, self._times, np.nan).ravel(),
             "absorption_time": np.nan_to_num(self._times, nan=self.max_generations).ravel(),
         }
-        times = intervals(pd.DataFrame(durations), np.arange(count).repeat(runs), count)
+        groups = np.arange(count).repeat(runs)
+        times = intervals(pd.DataFrame(durations), groups, count, Limits.between(0, np.inf))
         for name in durations:
-            times[f"{name}_low"] = times[f"{name}_low"].clip(lower=0)
             times.loc[unfinished > 0, f"{name}_high"] = np.inf  # those runs may last any time
         return pd.concat([self._settings, pd.DataFrame(chances), times, pd.DataFrame(counts)], axis=1)
 

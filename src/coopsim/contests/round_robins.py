@@ -16,6 +16,7 @@ from coopsim.experiment import Experiment
 from coopsim.games import Match, PairGame
 from coopsim.mistakes import mistake, shown
 from coopsim.populations import Pool
+from coopsim.results.intervals import Limits
 from coopsim.results.statistics import intervals
 from coopsim.runner import run
 
@@ -86,19 +87,22 @@ def round_robin(
         progress = False  # the only notice would be that a pair has 2 agents
     results = run(experiment, workers=workers, progress=progress)
 
-    shape = len(pairs), experiment.replicates, 2
-    payoffs = _by_type(results.replicates[["a.payoff", "b.payoff"]].to_numpy().reshape(shape), pairs)
+    shape, seats = (len(pairs), experiment.replicates, 2), _seats(pairs)
+    measures = ["a.payoff", "b.payoff"]
+    payoffs = results.replicates[measures].to_numpy().reshape(shape).swapaxes(1, 2)[seats].mean(axis=2)
+    limits = results.limits(measures)[seats].mean(axis=2)
     sides = [results.agents.cooperation[results.agents.type == side] for side in "ab"]
-    cooperation = _by_type(np.stack(sides, axis=1).reshape(shape), pairs)
+    cooperation = np.stack(sides, axis=1).reshape(shape).swapaxes(1, 2)[seats].mean(axis=(2, 3))
 
     def square(values: Any) -> pd.DataFrame:
         return pd.DataFrame(np.reshape(values, (len(names),) * 2), index=names, columns=names)
 
-    means = _with_intervals(payoffs.reshape(len(names) ** 2, -1))
+    entries = tuple(np.indices((len(names),) * 2).reshape(2, -1))
+    means = _with_intervals(payoffs[entries], limits[entries])
     table = PayoffTable(square(means.payoff.to_numpy()))
     table.low, table.high = square(means.payoff_low.to_numpy()), square(means.payoff_high.to_numpy())
-    table.cooperation, table.seed = square(cooperation.mean(axis=2)), int(own.seed or 0)
-    ranking = _with_intervals(payoffs.mean(axis=1)).set_axis(names)
+    table.cooperation, table.seed = square(cooperation), int(own.seed or 0)
+    ranking = _with_intervals(payoffs.mean(axis=1), limits.mean(axis=1)).set_axis(names)
     table.ranking = ranking.sort_values("payoff", ascending=False, kind="stable")
     return table
 
@@ -127,16 +131,15 @@ def _check(name: str, agent: Agent, own: Experiment) -> None:
         raise ExperimentError(f"agents.{name}: {error}") from None
 
 
-def _by_type(sides: np.ndarray, pairs: list[tuple[int, int]]) -> np.ndarray:
-    """From pair, replicate and side to own type, other type and replicate."""
+def _seats(pairs: list[tuple[int, int]]) -> tuple[np.ndarray, np.ndarray]:
+    """By own type and other type: the pair, and two sides to average, which differ if a type meets itself."""
     first, second = np.array(pairs).T
-    table = np.zeros((first.max() + 1, first.max() + 1, sides.shape[1]))
-    table[first, second] += sides[..., 0]
-    table[second, first] += sides[..., 1]
-    table[np.diag_indices(len(table))] /= 2
-    return table
+    numbers = np.zeros((first.max() + 1,) * 2, int)
+    numbers[first, second] = numbers[second, first] = np.arange(len(pairs))
+    own, other = np.indices(numbers.shape)
+    return numbers[..., None], np.stack([own > other, own >= other], axis=2).astype(int)
 
 
-def _with_intervals(rows: np.ndarray) -> pd.DataFrame:
+def _with_intervals(rows: np.ndarray, limits: Limits) -> pd.DataFrame:
     groups = np.arange(len(rows)).repeat(rows.shape[1])
-    return intervals(pd.DataFrame({"payoff": rows.ravel()}), groups, len(rows))
+    return intervals(pd.DataFrame({"payoff": rows.ravel()}), groups, len(rows), limits[:, None])

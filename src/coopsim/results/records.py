@@ -1,6 +1,6 @@
 """What a finished run leaves behind, and the places that hold it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -35,6 +35,14 @@ class StoredCell:
     """Whether some node's label is not a whole number."""
     fixed_network: dict[str, Any] | None = None
     """The population's table if its network is the same in every run, and so is not stored with each."""
+    bounds: Mapping[str, Sequence[float]] | None = None
+    """The least and the most that each measure but the shares can be. Format 1 has none, and so keeps t."""
+    constants: Sequence[str] = ()
+    """The measures that the experiment proves to be the same in every run."""
+    constants_at_start: Sequence[str] = ()
+    """The others that are so in generation 0."""
+    strategies_evolve: bool = False
+    """Whether genes decide innate strategies and can spread, so that a strategy can fixate."""
 
     @property
     def runs(self) -> list[RunId]:

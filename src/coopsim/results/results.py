@@ -11,6 +11,8 @@ import numpy as np
 from coopsim.errors import ExperimentError
 from coopsim.results import folder as files
 from coopsim.results.choices import Choice, cell_numbers, check_names
+from coopsim.results.fixation import limits_of
+from coopsim.results.intervals import Limits, Samples
 from coopsim.results.records import RunId, Source, StoredCell, axis_names, measure_names
 
 if TYPE_CHECKING:
@@ -77,9 +79,9 @@ class Results:
     @cached_property
     def summary(self) -> "pd.DataFrame":
         """A row for each cell: each measure's mean after burn-in, with a 95% interval across replicates."""
-        from coopsim.results.statistics import intervals
+        from coopsim.results.statistics import means_table
 
-        return self.cells.join(intervals(self.replicates[self.measures], self._cell_of_run, len(self._cells)))
+        return self.cells.join(means_table(self._samples, self._limits, self.measures))
 
     @cached_property
     def replicates(self) -> "pd.DataFrame":
@@ -125,18 +127,26 @@ class Results:
         names = [measures] if isinstance(measures, str) else measures or self.measures
         check_names(names, self.measures, "measure")
         sides = [
-            self.replicates[np.isin(self._cell_of_run, cell_numbers(side, self.cells))]
+            np.flatnonzero(np.isin(self._cell_of_run, cell_numbers(side, self.cells)))
             for side in (first, second)
         ]
         fixed = {
             axis for side in (first, second) for axis in (side if isinstance(side, Mapping) else self.axes)
         }
-        for choice, side in ((first, sides[0]), (second, sides[1])):
-            if side.duplicated([*(axis for axis in self.axes if axis not in fixed), "replicate"]).any():
+        free = [axis for axis in self.axes if axis not in fixed]
+        for choice, rows in zip((first, second), sides, strict=True):
+            if self.replicates[[*free, "replicate"]].iloc[rows].duplicated().any():
                 raise ExperimentError(f"compare: {choice} must also give a value for each of {sorted(fixed)}")
-        return paired_differences(
-            sides[0], sides[1], [axis for axis in self.axes if axis not in fixed], names
-        )
+        return paired_differences(self.replicates, sides, self._cell_of_run, self.limits(names), free, names)
+
+    def limits(self, measures: Sequence[str]) -> Limits:
+        """What the intervals rest on besides the values, with a row for each cell."""
+        check_names(measures, known := self.measures, "measure")
+        return self._limits[:, [known.index(measure) for measure in measures]]
+
+    def stored_cell(self, cell: Choice) -> StoredCell:
+        """What cells.json holds of one cell."""
+        return self._cells[self.cell_number(cell)]
 
     def each_series(self, measures: Sequence[str]) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Run by run, in little memory: its cell, its generations, and a column for each measure."""
@@ -210,6 +220,16 @@ class Results:
         edges = np.column_stack([links["source"].to_numpy(), links["target"].to_numpy()]).astype(np.int32)
         weights = links["weight"].to_numpy() if "weight" in links.column_names else None
         return Network(len(labels), edges, weights, labels)
+
+    @cached_property
+    def _samples(self) -> Samples:
+        from coopsim.results.statistics import samples_of
+
+        return samples_of(self.replicates[self.measures], self._cell_of_run, len(self._cells))
+
+    @cached_property
+    def _limits(self) -> Limits:
+        return limits_of(self._samples, self._cells, self.measures)
 
     @cached_property
     def _cell_of_run(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Means and 95% intervals across replicates."""
+"""Tables of means with their 95% intervals."""
 
 from collections.abc import Sequence
 
@@ -6,55 +6,54 @@ import numpy as np
 import pandas as pd
 
 from coopsim.errors import ExperimentError
+from coopsim.results.intervals import Limits, Samples, interval
 
 
-def critical_t(sizes: np.ndarray) -> np.ndarray:
-    """How many standard errors a 95% interval reaches from the mean, for samples of these sizes."""
-    from scipy.special import stdtrit
-
-    distinct, which = np.unique(sizes, return_inverse=True)  # the quantile is slow, and sizes repeat
-    return stdtrit(distinct - 1, 0.975)[which]
-
-
-def intervals(values: pd.DataFrame, groups: np.ndarray, count: int) -> pd.DataFrame:
-    """For groups 0 to count - 1: each column's mean, and the ends of its t interval as `_low` and `_high`.
-
-    Values that are NaN are left out. An interval needs two values.
-    """
+def samples_of(values: pd.DataFrame, groups: np.ndarray, count: int) -> Samples:
+    """A row for each of the groups 0 to count - 1, and a column for each of the table's. NaN is left out."""
     grouped = values.groupby(groups)
-    mean, deviation, size = (
-        table.reindex(range(count)).to_numpy(float)
-        for table in (grouped.mean(), grouped.std(), grouped.count())
-    )
-    reach = np.full(mean.shape, np.nan)
-    if (enough := size > 1).any():
-        reach[enough] = critical_t(size[enough]) / np.sqrt(size[enough]) * deviation[enough]
-    names = [f"{name}{end}" for name in values for end in ("", "_low", "_high")]
-    columns = np.stack([mean, mean - reach, mean + reach], axis=2)
-    return pd.DataFrame(columns.reshape(count, len(names)), columns=names)
+    tables = grouped.count(), grouped.mean(), grouped.std(), grouped.min(), grouped.max()
+    return Samples(*(table.reindex(range(count)).to_numpy(float) for table in tables))
+
+
+def means_table(samples: Samples, limits: Limits, names: Sequence[str]) -> pd.DataFrame:
+    """Each column's mean, and the ends of its interval as `_low` and `_high`."""
+    columns = np.stack([samples.mean, *interval(samples, limits)], axis=2)
+    headings = [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
+    return pd.DataFrame(columns.reshape(len(columns), len(headings)), columns=headings)
+
+
+def intervals(values: pd.DataFrame, groups: np.ndarray, count: int, limits: Limits) -> pd.DataFrame:
+    """The `means_table` of the groups 0 to count - 1."""
+    return means_table(samples_of(values, groups, count), limits, list(values.columns))
 
 
 def paired_differences(
-    first: pd.DataFrame, second: pd.DataFrame, axes: Sequence[str], measures: Sequence[str]
+    runs: pd.DataFrame,
+    sides: Sequence[np.ndarray],
+    cells: np.ndarray,
+    limits: Limits,
+    axes: Sequence[str],
+    measures: Sequence[str],
 ) -> pd.DataFrame:
-    """First minus second, between rows of the same replicate that agree on each axis that both have."""
-    on_first, on_second = ([axis for axis in axes if side[axis].notna().any()] for side in (first, second))
-    shared = [axis for axis in on_first if axis in on_second]
-    left, right = (
-        side[[*own, "replicate"]].assign(**{name: np.arange(len(side))})
-        for side, own, name in ((first, on_first, " first"), (second, on_second, " second"))
-    )
-    pairs = left.merge(right, on=[*shared, "replicate"])
-    if pairs.empty:
+    """First minus second, between runs of the same replicate that agree on each axis that both have.
+
+    `sides` are the numbers of the rows of `runs` on each side, and `cells` gives each run's row of `limits`.
+    """
+    settings = [runs[[*axes, "replicate"]].iloc[rows].dropna(axis=1, how="all") for rows in sides]
+    left, right = settings[0].assign(**{" first": sides[0]}), settings[1].assign(**{" second": sides[1]})
+    if left.empty or right.empty or (pairs := left.merge(right)).empty:
         raise ExperimentError("the two sides of the comparison have no finished runs that can be paired")
     kept = [axis for axis in axes if axis in pairs]
     groups = np.zeros(len(pairs), int)
     if kept:
         groups = pairs.groupby(kept, sort=False, dropna=False).ngroup().to_numpy()
-    names = list(measures)
-    differences = first[names].to_numpy()[pairs[" first"]] - second[names].to_numpy()[pairs[" second"]]
+    values, first, second = runs[list(measures)], pairs[" first"].to_numpy(), pairs[" second"].to_numpy()
+    differences = pd.DataFrame(values.to_numpy()[first] - values.to_numpy()[second], columns=values.columns)
     _, heads = np.unique(groups, return_index=True)
-    settings = pairs[kept].iloc[heads].reset_index(drop=True)
-    return pd.concat(
-        [settings, intervals(pd.DataFrame(differences, columns=names), groups, len(heads))], axis=1
-    )
+    ours, theirs = cells[first[heads]], cells[second[heads]]
+    gaps = limits[ours] - limits[theirs]
+    differ = (ours != theirs)[:, None]  # a cell minus itself is the constant 0
+    gaps = Limits(np.where(differ, gaps.low, 0), np.where(differ, gaps.high, 0), gaps.is_irregular)
+    table = intervals(differences, groups, len(heads), gaps)
+    return pd.concat([pairs[kept].iloc[heads].reset_index(drop=True), table], axis=1)

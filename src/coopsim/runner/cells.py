@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -66,6 +67,7 @@ def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
             measures=measures,
             text_labels=column is not None and column.dtype == object,
             fixed_network={} if _is_fixed_network(population) and own.relinking is None else None,
+            **_proven(own),
         )
         series_bytes = 8 * (len(measures) + 1) * (math.ceil(own.generations / own.record_every) + 1)
         table_bytes = series_bytes + _stage_bytes(own, stored)
@@ -83,6 +85,24 @@ def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
             )
         )
     return planned
+
+
+def _proven(cell: Experiment) -> dict[str, Any]:
+    """The fields of a `StoredCell` on which its intervals rest."""
+    from coopsim import engine
+    from coopsim.runner.proofs import Scene, constant_measures, measure_bounds, strategies_evolve
+
+    plan = engine.batch_key(cell)
+    scene = Scene(cell, plan)
+    constants = at_start = constant_measures(scene)
+    if cell.evolution or cell.relinking:
+        at_start = constant_measures(Scene(cell, plan, is_start=True))
+    return {
+        "bounds": measure_bounds(scene),
+        "constants": constants,
+        "constants_at_start": [measure for measure in at_start if measure not in constants],
+        "strategies_evolve": strategies_evolve(scene),
+    }
 
 
 def _is_fixed_network(population: Population) -> bool:

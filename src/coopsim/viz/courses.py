@@ -7,7 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from coopsim.results import Results
-from coopsim.results.statistics import critical_t
+from coopsim.results.fixation import limits_of, signs_of_fixation
+from coopsim.results.intervals import Samples, interval
 
 MOST_POINTS = 1000
 MOST_RUNS_KEPT = 50
@@ -18,14 +19,12 @@ class Course:
     """One cell's finished runs. Arrays go by generation and measure, and NaN values are left out."""
 
     generations: np.ndarray
-    mean: np.ndarray
-    error: np.ndarray
-    count: np.ndarray
+    samples: Samples
     first_runs: list[np.ndarray]
 
-    def reach(self, measure: int) -> np.ndarray:
-        """Half the width of the mean's 95% interval."""
-        return self.error[:, measure] * critical_t(self.count[:, measure])
+    @property
+    def mean(self) -> np.ndarray:
+        return self.samples.mean
 
 
 def read_courses(results: Results, measures: Sequence[str]) -> dict[int, Course]:
@@ -33,9 +32,20 @@ def read_courses(results: Results, measures: Sequence[str]) -> dict[int, Course]
     return {cell: _course(runs) for cell, runs in groupby(results.each_series(measures), lambda run: run[0])}
 
 
+def read_bands(results: Results, measures: Sequence[str]) -> dict[int, np.ndarray]:
+    """By cell: the low and the high ends of the 95% intervals around `read_courses`."""
+    read = [*measures, *(name for name in signs_of_fixation(results.measures) if name not in measures)]
+    bands = {}
+    for cell, course in read_courses(results, read).items():
+        cells, is_start = [results.stored_cell(cell)] * len(course.generations), course.generations == 0
+        limits = limits_of(course.samples, cells, read, is_start.tolist())
+        bands[cell] = np.array(interval(course.samples, limits))[..., : len(measures)]
+    return bands
+
+
 def _course(runs: Iterable[tuple[int, np.ndarray, np.ndarray]]) -> Course:
     kept: list[np.ndarray] = []
-    sums = np.zeros(())
+    sums, least, most = np.zeros(()), np.full((), np.nan), np.full((), np.nan)
     for _, generations, values in runs:
         if len(generations) > 2 * MOST_POINTS:
             generations, values = (in_bins(array, MOST_POINTS) for array in (generations, values))
@@ -47,10 +57,11 @@ def _course(runs: Iterable[tuple[int, np.ndarray, np.ndarray]]) -> Course:
         known = ~np.isnan(values)
         steps = np.where(known, values - origin, 0)
         sums = sums + np.stack([known, steps, steps**2])
+        least, most = np.fmin(least, values), np.fmax(most, values)
     count, total, squares = sums
     with np.errstate(invalid="ignore", divide="ignore"):
-        error = np.sqrt(np.maximum(0, squares - total**2 / count) / (count * (count - 1)))
-        return Course(generations, origin + total / count, error, count, kept)
+        deviation = np.sqrt(np.maximum(0, squares - total**2 / count) / (count - 1))
+        return Course(generations, Samples(count, origin + total / count, deviation, least, most), kept)
 
 
 def in_bins(values: np.ndarray, count: int) -> np.ndarray:

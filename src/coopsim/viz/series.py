@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from coopsim.errors import ExperimentError
 from coopsim.measures import is_share
 from coopsim.results import Results
-from coopsim.viz.courses import Course, read_courses
+from coopsim.viz.courses import Course, read_bands, read_courses
 from coopsim.viz.lines import MOST_NAMED, add_line_key, lines_by
 from coopsim.viz.names import check_choice, measure_label
 from coopsim.viz.settings import Settings
@@ -45,12 +45,13 @@ def plot_series(
     table = results.cells.iloc[[cell for cell, _ in pairs]].reset_index(drop=True)
     names = pd.Series([measure_label(measures[place]) for _, place in pairs], name=" measure")
     lines, title = lines_by(table.join(names), [*results.axes, " measure"])
+    bands = {} if replicates or len(lines) > MOST_NAMED else read_bands(results, measures)
 
     ax = axes_or_new(ax, SIZE)
     for number, line in enumerate(lines):
         cell, place = pairs[line.rows[0]]
         course, hue = courses[cell], line.style["color"]
-        mean, reach = course.mean[:, place], course.reach(place)
+        mean = course.mean[:, place]
         # Staggered, so that lines which coincide still show each marker.
         stride = max(1, len(mean) // 8)
         marks = (number * stride // len(lines), stride)
@@ -62,11 +63,11 @@ def plot_series(
         ax.plot(course.generations, mean, label=fitted(line.label), zorder=3, **style)
         if replicates:
             _draw_runs(ax, course, place, hue)
-        elif len(lines) <= MOST_NAMED and len(course.first_runs) > 1:
+        elif bands and len(course.first_runs) > 1:
             width = 2 if len(mean) == 1 else 0
-            low, high = np.clip(
-                [mean - reach, mean + reach], *(0, 1) if is_share(measures[place]) else (-np.inf, np.inf)
-            )
+            low, high = bands[cell][..., place]
+            if is_share(measures[place]):  # the intervals of a format 1 folder know no bounds
+                low, high = low.clip(0, 1), high.clip(0, 1)
             ax.fill_between(
                 course.generations,
                 low,

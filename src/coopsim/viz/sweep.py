@@ -41,7 +41,7 @@ def plot_sweep(
     values, is_numeric = summary.values(x), summary.is_numeric(x)
     places = table[x] if is_numeric else table[x].map({value: n for n, value in enumerate(values)})
     points = np.column_stack([places, table[[measure, f"{measure}_low", f"{measure}_high"]]]).astype(float)
-    if isinstance(results, Results) and is_share(measure):
+    if isinstance(results, Results) and is_share(measure):  # in a format 1 folder, they know no bounds
         points[:, 2:] = points[:, 2:].clip(0, 1)
     lines, title = lines_by(table, [axis for axis in summary.axes if axis != x])
 

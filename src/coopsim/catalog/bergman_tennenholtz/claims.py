@@ -99,13 +99,14 @@ def _invasions(played: Played, results: Results) -> Iterator[Claim]:
         "The population cooperates, or passes, over half as often as at the equilibrium.",
         checks(fixed.summary, "cooperation", above(_half(played)), "cooperation"),
     )
-    runs = fixed.replicates
+    lead = fixed.replicates["invader.payoff"] - fixed.replicates["learner.payoff"]
+    limits = fixed.limits(["invader.payoff"]) - fixed.limits(["learner.payoff"])
     yield Claim(
         f"{played.title}: fixed defectors earn no more than learners, so selection would not spread them",
         "",
         "The evolutionary sense of 'stable against invasion', which the paper does not itself claim: with "
         "10% of fixed defectors, their payoff minus the learners' is negative.",
-        [sampled(runs["invader.payoff"] - runs["learner.payoff"], below(0), "defectors' lead in payoff")],
+        [sampled(lead, limits, below(0), "defectors' lead in payoff")],
     )
 
 

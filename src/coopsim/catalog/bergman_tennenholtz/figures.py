@@ -11,7 +11,7 @@ from coopsim import theory
 from coopsim.catalog.bergman_tennenholtz.claims import GAMES, MATCHES, RATE, SHARE, Played, dominant_payoff
 from coopsim.catalog.drawing import Plate, curves, label_axes, mark_level, mark_values, panels
 from coopsim.results import Results
-from coopsim.results.statistics import intervals
+from coopsim.viz.courses import read_bands, read_courses
 from coopsim.viz.style import INK, MUTED, color, dashes, set_title
 from coopsim.viz.theory import plot_episodic_map
 
@@ -62,12 +62,12 @@ def _settling(ax: Axes, played: Played, results: Results) -> str:
         "2 agents, local rule": {"model": "local_rule", RATE: 0.001},
     }
     for number, (label, cell) in enumerate(cells.items()):
-        series = results.select(cell).series
-        series = series[series.generation < 40]
-        course = intervals(series[["cooperation"]], series.generation.to_numpy(), 40)
-        ax.plot(course.cooperation, color=color(number), linestyle=dashes(number), label=label)
-        ends = course.cooperation_low, course.cooperation_high
-        ax.fill_between(course.index, *ends, color=color(number), alpha=0.2, linewidth=0)
+        own = results.select(cell)
+        course, band = read_courses(own, ["cooperation"])[0], read_bands(own, ["cooperation"])[0]
+        early = course.generations < 40
+        episodes, (low, high) = course.generations[early], band[:, early, 0]
+        ax.plot(episodes, course.mean[early, 0], color=color(number), linestyle=dashes(number), label=label)
+        ax.fill_between(episodes, low, high, color=color(number), alpha=0.2, linewidth=0)
     _mark_equilibrium(ax, played)
     return "episode (local rule: 1,000 matches)"
 
@@ -91,8 +91,10 @@ def _payoff(ax: Axes, played: Played, results: Results) -> str:
     ax.plot(0, dominant_payoff(played.game), "s", color=color(1), label="dominant strategy")
     ax.plot(best.cooperation, best.payoff, "^", color=color(2), label="optimum")
     run = results.select({"model": "population"}).summary.iloc[0]
-    reach = run.payoff_high - run.payoff, run.cooperation_high - run.cooperation
-    ax.errorbar(run.cooperation, run.payoff, *reach, fmt="o", color=color(0), label="episodic learners")
+    up, across = (
+        [[run[m] - run[f"{m}_low"]], [run[f"{m}_high"] - run[m]]] for m in ("payoff", "cooperation")
+    )
+    ax.errorbar(run.cooperation, run.payoff, up, across, fmt="o", color=color(0), label="episodic learners")
     ax.axvline(played.share(played.stated), color=INK, linestyle=":", linewidth=1.2, label=EQUILIBRIUM)
     return _cooperation(played)
 

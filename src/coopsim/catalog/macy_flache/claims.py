@@ -4,7 +4,9 @@ import pandas as pd
 
 from coopsim.catalog.verdicts import Claim, near, sampled
 from coopsim.results import Results
+from coopsim.results.intervals import Limits
 
+CHANCE = Limits.between(0, 1)
 RATES = {"prisoners_dilemma": 0.11, "chicken": 0.28, "stag_hunt": 0.41}
 TITLES = {"prisoners_dilemma": "Prisoner's Dilemma", "chicken": "Chicken", "stag_hunt": "Stag Hunt"}
 
@@ -21,5 +23,5 @@ def claims(results: Results) -> Iterator[Claim]:
             f"{TITLES[dilemma]}: {rate} of pairs lock into cooperation within 100 rounds",
             f"{rate}",
             f"The share of runs in which both probabilities end above 0.99 is within 0.03 of {rate}.",
-            [sampled(locked_in(results, dilemma), near(rate, 0.03), "share of runs")],
+            [sampled(locked_in(results, dilemma), CHANCE, near(rate, 0.03), "share of runs")],
         )

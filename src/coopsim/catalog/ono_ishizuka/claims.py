@@ -8,6 +8,7 @@ import pandas as pd
 
 from coopsim.catalog.verdicts import Check, Claim, above, below, checks, near, sampled
 from coopsim.results import Results
+from coopsim.results.intervals import Limits
 
 NOISE, REWIRING = "match.noise", "population.rewiring"
 ON, OFF = {"learning": "on"}, {"learning": "off"}
@@ -21,6 +22,9 @@ NO_RISE = (-math.inf, 0.05)  # a curve that falls may be level for a step, to wi
 
 AT_NOISE = " at noise {0[match.noise]:g}"
 AT_REWIRING = ", rewiring {0[population.rewiring]:g}"
+
+Payoffs = tuple[pd.Series, Limits]
+"""A value for each replicate, and their limits."""
 
 
 def claims(results: Results) -> list[Claim]:
@@ -77,8 +81,9 @@ def _payoff_on_networks(network: Results) -> Iterator[Claim]:
     levels = _levels(network, REWIRING)
     steps = [(levels[0], levels[-1], below(0)), *((*step, NO_RISE) for step in pairwise(levels))]
     lines = {
-        learning: _payoffs(network.select({"learning": learning})).groupby("replicate").mean()
+        (learning, rewiring): _mean_payoff(network.select({"learning": learning, REWIRING: rewiring}))
         for learning in ("on", "off")
+        for rewiring in levels
     }
     yield Claim(
         "5. Network: more rewiring, lower payoff, with and without learning",
@@ -87,11 +92,11 @@ def _payoff_on_networks(network: Results) -> Iterator[Claim]:
         "rewiring raises it by over 0.05.",
         [
             sampled(
-                line[more] - line[less],
+                *_minus(lines[learning, more], lines[learning, less]),
                 needed,
                 f"payoff at rewiring {more:g} minus at {less:g}, learning {learning}",
             )
-            for learning, line in lines.items()
+            for learning in ("on", "off")
             for less, more, needed in steps
         ],
     )
@@ -136,9 +141,16 @@ def _what_evolves(pool: Results, small_world: Results) -> Iterator[Claim]:
 
 
 def _noise_on_networks(network: Results) -> Claim:
-    payoffs, levels = _payoffs(network), _levels(network, REWIRING)
-    gap = payoffs[levels[0]] - payoffs[levels[-1]]
-    widening = (gap[0.1] - gap[0.0]) * math.copysign(1, gap[0.1].mean())
+    levels = _levels(network, REWIRING)
+
+    def gap(noise: float, rewirings: list[float]) -> Payoffs:
+        first, second = (_mean_payoff(network.select({NOISE: noise, REWIRING: r})) for r in rewirings)
+        return _minus(first, second)
+
+    outer = [levels[0], levels[-1]]
+    if gap(0.1, outer)[0].mean() < 0:
+        outer.reverse()
+    widening = _minus(gap(0.1, outer), gap(0, outer))
     return Claim(
         "10. Network, no learning: payoff falls steadily with noise, and the curves separate at 0.1",
         "monotonic; vary at 0.1",
@@ -146,7 +158,7 @@ def _noise_on_networks(network: Results) -> Claim:
         "The gap between the least and the most rewiring is wider at noise 0.1 than at 0.",
         [
             *_falls(network, AT_REWIRING),
-            sampled(widening, above(0), "gap between the outer curves at noise 0.1 minus at 0"),
+            sampled(*widening, above(0), "gap between the outer curves at noise 0.1 minus at 0"),
         ],
     )
 
@@ -169,9 +181,13 @@ def _change(
     return checks(change, measure, needed, measured + where)
 
 
-def _payoffs(network: Results) -> pd.DataFrame:
-    """A column for each rewiring, and a row for each noise and replicate."""
-    return network.replicates.pivot(index=[NOISE, "replicate"], columns=REWIRING, values="payoff")
+def _mean_payoff(results: Results) -> Payoffs:
+    """Over all the cells."""
+    return results.replicates.groupby("replicate").payoff.mean(), results.limits(["payoff"]).mean(axis=0)
+
+
+def _minus(first: Payoffs, second: Payoffs) -> Payoffs:
+    return first[0] - second[0], first[1] - second[1]
 
 
 def _levels(results: Results, axis: str = NOISE) -> list[float]:

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from coopsim.catalog.verdicts import Claim, below, checks, near
+from coopsim.catalog.verdicts import Claim, checks, died_out, near
 from coopsim.results import Results
 
 LEVELS = {1.5: 0.91, 1.8: 0.81}
@@ -16,10 +16,10 @@ def claims(results: Results) -> Iterator[Claim]:
             f"Within 0.05 of {level}.",
             checks(summary, "cooperation", near(level, 0.05), "cooperation"),
         )
-    ring = results.select({"network": "ring", "game.T": RING_EXTINCTION}).summary
+    ring = results.select({"network": "ring", "game.T": RING_EXTINCTION})
     yield Claim(
-        "On a ring, cooperators have died out by b = 1.175",
+        "On a ring at b = 1.175, cooperators died out in all runs",
         "0, read off a figure",
-        "Cooperation is below 0.01.",
-        checks(ring, "cooperation", below(0.01), "cooperation"),
+        "No run ends with a cooperator.",
+        [died_out(ring, "cooperator", "on the ring")],
     )

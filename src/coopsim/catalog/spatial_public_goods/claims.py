@@ -1,6 +1,6 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from coopsim.catalog.verdicts import Claim, above, below, checks, near
+from coopsim.catalog.verdicts import Check, Claim, above, below, checks, died_out, near
 from coopsim.results import Results
 
 SURVIVAL, TAKEOVER, LEVEL = 3.74, 5.49, 0.748
@@ -9,16 +9,31 @@ AT_MULTIPLIER = "cooperation at multiplier {0[game.multiplier]:g}"
 
 def claims(results: Results) -> Iterator[Claim]:
     summary, multiplier = results.summary, results.summary["game.multiplier"]
-    for what, threshold, level in (("survive", SURVIVAL, 0.01), ("take over", TAKEOVER, 0.99)):
-        yield Claim(
-            f"Cooperators {what} above multiplier {threshold} (a second-hand value)",
-            "",
-            f"Cooperation is below {level} at each multiplier under {threshold}, and above it at each over.",
-            [
-                *checks(summary[multiplier > threshold], "cooperation", above(level), AT_MULTIPLIER),
-                *checks(summary[multiplier < threshold], "cooperation", below(level), AT_MULTIPLIER),
-            ],
-        )
+
+    def gone(name: str, multipliers: Iterable[float]) -> list[Check]:
+        return [
+            died_out(results.select({"game.multiplier": value}), name, f"at multiplier {value:g}")
+            for value in multipliers
+        ]
+
+    yield Claim(
+        f"Cooperators live above multiplier {SURVIVAL}, and died out in all runs below it (a second-hand value)",
+        "",
+        f"No run ends with a cooperator under {SURVIVAL}, and cooperation is above 0.01 at each multiplier over.",
+        [
+            *gone("cooperator", multiplier[multiplier < SURVIVAL]),
+            *checks(summary[multiplier > SURVIVAL], "cooperation", above(0.01), AT_MULTIPLIER),
+        ],
+    )
+    yield Claim(
+        f"Defectors live below multiplier {TAKEOVER}, and died out in all runs above it (a second-hand value)",
+        "",
+        f"No run ends with a defector over {TAKEOVER}, and cooperation is below 0.99 at each multiplier under.",
+        [
+            *gone("defector", multiplier[multiplier > TAKEOVER]),
+            *checks(summary[multiplier < TAKEOVER], "cooperation", below(0.99), AT_MULTIPLIER),
+        ],
+    )
     yield Claim(
         "At multiplier 4.5, cooperation is 0.748 (an independent program's value)",
         "",

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from coopsim.catalog.verdicts import Claim, above, below, checks, near
+from coopsim.catalog.verdicts import Claim, above, checks, died_out, near
 from coopsim.results import Results
 
 LEVEL, EXTINCTION = 0.515, 1.85
@@ -16,11 +16,14 @@ def claims(results: Results) -> Iterator[Claim]:
         checks(summary[b == 1.4], "cooperation", near(LEVEL, 0.02), AT_B),
     )
     yield Claim(
-        "Cooperators die out above b = 1.85 (a second-hand value)",
+        "Cooperators live below b = 1.85, and died out in all runs above it (a second-hand value)",
         "",
-        "Cooperation is above 0.01 at each b under 1.85, and below 0.01 at each b over it.",
+        "No run ends with a cooperator at any b over 1.85, and cooperation is above 0.01 at each b under it.",
         [
-            *checks(summary[b > EXTINCTION], "cooperation", below(0.01), AT_B),
+            *(
+                died_out(results.select({"game.T": t}), "cooperator", f"at b = {t:g}")
+                for t in b[b > EXTINCTION]
+            ),
             *checks(summary[b < EXTINCTION], "cooperation", above(0.01), AT_B),
         ],
     )

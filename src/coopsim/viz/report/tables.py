@@ -6,6 +6,7 @@ import numpy as np
 
 from coopsim.measures import main_measures
 from coopsim.results import Results
+from coopsim.results.intervals import is_centered
 from coopsim.wording import is_absent, value_text
 
 _MOST_MEASURES = 12
@@ -16,7 +17,7 @@ class SummaryTable:
     axes: list[str]
     measures: list[str]
     rows: list[tuple[list[str], list[tuple[str, str]]]]
-    """For each cell, its values on the axes, and each measure's mean with half the width of its interval."""
+    """For each cell, its values on the axes, and each measure's mean with its interval."""
     cells: int
 
     @classmethod
@@ -24,16 +25,23 @@ class SummaryTable:
         summary = results.summary.head(most_rows)
         measures = main_measures(results.measures)[:_MOST_MEASURES]
         settings = [summary[axis].tolist() for axis in results.axes]
-        means = summary[measures].to_numpy(float)
-        reaches = summary[[f"{measure}_high" for measure in measures]].to_numpy(float) - means
+        columns = [[f"{measure}{end}" for measure in measures] for end in ("", "_low", "_high")]
+        values = np.stack([summary[names].to_numpy(float) for names in columns], axis=2)
         rows = [
             (
                 ["" if is_absent(column[row]) else value_text(column[row]) for column in settings],
-                [(number(mean), number(reach)) for mean, reach in zip(means[row], reaches[row], strict=True)],
+                [(number(mean), _interval(mean, low, high)) for mean, low, high in values[row]],
             )
             for row in range(len(summary))
         ]
         return cls(results.axes, measures, rows, len(results.cells))
+
+
+def _interval(mean: float, low: float, high: float) -> str:
+    if np.isnan(high):
+        return ""
+    text = f"± {number(high - mean)}" if is_centered(mean, low, high) else f"[{number(low)}, {number(high)}]"
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def number(value: float) -> str:

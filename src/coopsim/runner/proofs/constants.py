@@ -1,0 +1,100 @@
+"""The measures that are the same in every run of a cell."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from coopsim.games import PairGame, PublicGoods
+from coopsim.populations import CompleteGraph, NetworkPopulation
+from coopsim.runner.proofs.bounds import payoff_bounds
+from coopsim.runner.proofs.scene import Scene
+from coopsim.runner.proofs.strategies import constant_strategy_shares
+
+
+def constant_measures(scene: Scene) -> list[str]:
+    proven = {*_network_measures(scene)}
+    if _is_deterministic(scene):
+        proven |= set(scene.plan.measures) - {"clustering", "path_length", "largest_component"}
+    else:
+        proven |= {*_type_shares(scene), *_action_shares(scene), *_payoffs(scene)}
+        proven |= {*constant_strategy_shares(scene)}
+        if not any(map(scene.learns, scene.types)):
+            proven.add("action_change_rate")
+    return [measure for measure in scene.plan.measures if measure in proven]
+
+
+def _is_deterministic(scene: Scene) -> bool:
+    """Whether no match depends on chance, and chance does not decide which matches are played."""
+    conditions = scene.plan.conditions
+    if scene.has_noise or conditions.random_start or conditions.draws_seats or conditions.random_length:
+        return False
+    if any(scene.genes.values()) or not scene.has_fixed_shares:
+        return False
+    if not all(scene.programs[name].is_predictable for name in scene.types):
+        return False
+    return (len(scene.types) == 1 and not scene.plan.is_grouped) or _has_fixed_meetings(scene)
+
+
+def _has_fixed_meetings(scene: Scene) -> bool:
+    """Whether the same types meet in every run, in whatever order."""
+    population = scene.cell.population
+    if not isinstance(population, NetworkPopulation):
+        return len(scene.types) == 1 or scene.plan.size == scene.plan.group_size
+    shuffled = sum(agent.nodes is None for agent in scene.types.values()) > 1
+    is_placed = not shuffled or type(population) is CompleteGraph
+    return is_placed and _has_fixed_network(scene) and population.mixing == 0
+
+
+def _has_fixed_network(scene: Scene) -> bool:
+    population = scene.cell.population
+    return isinstance(population, NetworkPopulation) and not population.is_random and not scene.relinks
+
+
+def _network_measures(scene: Scene) -> Iterator[str]:
+    yield "mean_degree"
+    if _has_fixed_network(scene):
+        yield from ("clustering", "largest_component")
+
+
+def _type_shares(scene: Scene) -> list[str]:
+    return [
+        f"{name}.share" for name in scene.cell.agents if scene.has_fixed_shares or name not in scene.types
+    ]
+
+
+def _played(scene: Scene) -> list[int]:
+    return sorted(frozenset().union(*scene.actions.values()))
+
+
+def _has_fixed_moves(scene: Scene) -> bool:
+    """Whether each action's share of all moves is the same in every run."""
+    are_pure = all(len(actions) == 1 for actions in scene.actions.values())
+    is_steady = scene.has_fixed_shares and scene.is_even and not scene.plan.conditions.random_length
+    return len(_played(scene)) == 1 or (are_pure and is_steady)
+
+
+def _action_shares(scene: Scene) -> Iterator[str]:
+    varying = () if _has_fixed_moves(scene) else _played(scene)
+    for action, name in enumerate(scene.arena.action_names):
+        if action not in varying:
+            yield f"action.{name}"
+            if action == 0:
+                yield "cooperation"
+
+
+def _payoffs(scene: Scene) -> Iterator[str]:
+    bounds, is_timed = payoff_bounds(scene), not scene.plan.conditions.random_length
+    yield from (name for name, (low, high) in bounds.items() if low == high and (is_timed or low == 0))
+    if is_timed and _has_fixed_moves(scene) and _is_additive(scene):
+        yield from bounds if len(_played(scene)) == 1 else ["payoff"]
+
+
+def _is_additive(scene: Scene) -> bool:
+    """Whether what all earn together depends on how often each action is played, and not against whom."""
+    game = scene.cell.game
+    if not isinstance(game, PairGame) or game.draws_seats:
+        return type(game) is PublicGoods
+    payoffs = game.matrix()[np.ix_(_played(scene), _played(scene))]
+    alike = payoffs.diagonal()
+    rounding = 1e-12 * np.abs(payoffs).max()
+    return bool(np.abs(payoffs + payoffs.T - alike - alike[:, None]).max() <= rounding)
