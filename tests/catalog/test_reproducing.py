@@ -8,7 +8,6 @@ import pytest
 
 import coopsim as cs
 from coopsim import catalog
-from coopsim.catalog.drawing import curves, panels
 from coopsim.cli import main
 from coopsim.disk import file_hash
 
@@ -149,14 +148,3 @@ def test_the_list_of_a_reproductions_files_cannot_point_outside_its_folder(repro
     (reproduced / "reproduction.json").write_text(json.dumps(dict.fromkeys(names, file_hash(Path(names[1])))))
     cs.reproduce("macy-flache", quick=True, out=reproduced, overwrite=True)
     assert Path("mine.csv").exists()
-
-
-@pytest.mark.parametrize(("measure", "ends"), [("cooperation", [0, 1]), ("payoff", [-0.2, 1.2])])
-def test_only_a_shares_interval_is_drawn_between_0_and_1(measure, ends):
-    table = pd.DataFrame(
-        {"x": [1, 2], measure: [0.1, 0.9], f"{measure}_low": [-0.2, 0.6], f"{measure}_high": [0.4, 1.2]}
-    )
-    _, [ax] = panels()
-    curves(ax, "x", {"a": (table, measure)})
-    first, second = ax.collections[0].get_segments()
-    assert [*first[:, 1], *second[:, 1]] == pytest.approx([ends[0], 0.4, 0.6, ends[1]])

@@ -3,7 +3,20 @@ import math
 import pandas as pd
 import pytest
 
-from coopsim.catalog.verdicts import Check, Claim, above, below, checks, claims_table, exact, near, sampled
+import coopsim as cs
+from coopsim.catalog.verdicts import (
+    Check,
+    Claim,
+    above,
+    below,
+    checks,
+    claims_table,
+    died_out,
+    exact,
+    near,
+    sampled,
+)
+from coopsim.results.intervals import Limits
 
 
 @pytest.mark.parametrize(
@@ -40,8 +53,25 @@ def test_a_claim_is_as_good_as_its_worst_check_and_shows_it():
 
 
 def test_a_sample_gets_a_t_interval():
-    check = sampled(pd.Series([1, 2, 3]), above(0), "x")
+    check = sampled(pd.Series([1, 2, 3]), Limits.between(-100, 100), above(0), "x")
     assert (check.value, check.high - check.value) == pytest.approx((2, 4.302653 / math.sqrt(3)))
+
+
+def test_an_extinction_is_a_count_of_runs_with_its_exact_bound():
+    results = cs.run(
+        cs.Experiment(
+            population=cs.Lattice(width=4, height=4),
+            match=cs.Match(rounds=1),
+            agents={name: cs.FixedStrategy(strategy=name) for name in ("cooperator", "defector")},
+            evolution=cs.Fermi(selection_strength=10),
+            replicates=5,
+            seed=1,
+        )
+    )
+    gone, alive = (died_out(results, name, "here") for name in ("cooperator", "defector"))
+    assert gone.measured.startswith("all 5 runs died out here") and gone.verdict == "holds"
+    assert (gone.value, gone.low, gone.high) == pytest.approx((0, 0, 1 - 0.025 ** (1 / 5)))
+    assert alive.measured.startswith("0 of 5 runs died out") and alive.verdict == "differs"
 
 
 def test_a_claim_cannot_hold_for_want_of_checks():

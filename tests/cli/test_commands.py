@@ -205,14 +205,16 @@ def test_ctrl_c_says_how_to_go_on(coopsim):
 
 
 @pytest.mark.parametrize(
-    ("mean", "high", "text"),
+    ("mean", "low", "high", "text"),
     [
-        (2.50812, 2.56934, "2.508 ± 0.061"),
-        (1234.5, 1357.9, "1234 ± 123"),
-        (2.5e-6, 2.6e-6, "2.50e-06 ± 1.0e-07"),
-        (2.5, float("nan"), "2.500"),
-        (float("nan"), float("nan"), "-"),
+        (2.50812, 2.4469, 2.56934, "2.508 ± 0.061"),
+        (1234.5, 1111.1, 1357.9, "1234 ± 123"),
+        (2.5e-6, 2.4e-6, 2.6e-6, "2.50e-06 ± 1.0e-07"),
+        (0, 0, 0.3085, "0.00 [0.00, 0.31]"),
+        (0.002, 0.0001, 0.0072, "0.0020 [0.0001, 0.0072]"),
+        (2.5, float("nan"), float("nan"), "2.500"),
+        (float("nan"), float("nan"), float("nan"), "-"),
     ],
 )
-def test_a_mean_is_shown_to_the_precision_of_its_interval(mean, high, text):
-    assert with_interval(mean, high) == text
+def test_a_mean_is_shown_to_the_precision_of_its_interval(mean, low, high, text):
+    assert with_interval(mean, low, high) == text

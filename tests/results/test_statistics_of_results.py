@@ -9,7 +9,7 @@ from coopsim.results.records import MemorySource, RunId, StoredCell
 def results_of(*cells):
     """Each cell is its settings and its replicates' payoffs, with None for a run that is missing."""
     stored = [
-        StoredCell(str(n), settings, len(values), ["payoff"], False)
+        StoredCell(str(n), settings, len(values), ["payoff"], False, bounds={})
         for n, (settings, values) in enumerate(cells)
     ]
     blocks = {

@@ -38,14 +38,14 @@ def flags_of(experiment):
     }
 
 
-@pytest.mark.parametrize("runs", [1, 3, 10])
+@pytest.mark.parametrize("runs", [1, 3, 8, 10])
 @pytest.mark.parametrize("memory", [0.5, 5, 48])
 def test_a_stationary_measure_is_rarely_flagged(runs, memory):
     assert false_drifts(1, runs, memory, 5000) < 0.05
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runs", [1, 3, 10])
+@pytest.mark.parametrize("runs", [1, 3, 8, 10])
 @pytest.mark.parametrize("memory", [0.5, 5, 48])
 def test_nor_is_it_among_500_cells(runs, memory):
     expected = false_drifts(500, runs, memory, 100_000)
@@ -62,7 +62,7 @@ def test_a_trend_is_found_and_sized(runs, rise):
     assert found[found != 0].mean() == pytest.approx(-rise, rel=0.02)
 
 
-@pytest.mark.parametrize("runs", [4, 10, 30, 200])
+@pytest.mark.parametrize("runs", [4, 8, 10, 30, 200])
 @pytest.mark.parametrize(
     ("shape", "most"), [("standard_normal", 0.01), ("random", 0.01), ("exponential", 0.04)]
 )
@@ -77,13 +77,32 @@ def test_one_outcome_is_rarely_taken_for_two(runs, shape, most):
         ([0, 1, 0, 1], [2, 2]),
         ([0.14, 0.15, 0.16, 0.17, 0.15, 0.79, 0.8, 0.82, 0.81, 0.83, np.nan], [5, 5]),
         ([0, 0.5, 1] * 4, [4, 4, 4]),
-        ([0.5] * 9 + [1], [10]),
+        ([0.5] * 9 + [1], [9, 1]),
+        ([0.45, 0.5, 0.55] * 3 + [1], [10]),
         ([0.5, 0.51] * 5, [10]),
         ([0.3] * 10, [10]),
     ],
 )
 def test_outcomes(means, sizes):
     assert [len(group) for group in outcomes(np.array(means, float), LEVEL / MEASURES, LEAST_GAP)] == sizes
+
+
+@pytest.mark.parametrize("cells", [1, 500])
+@pytest.mark.parametrize("apart", [1, 2, 3, 4])
+def test_a_plain_split_of_eight_runs_is_seen(cells, apart):
+    """Two outcomes, 50 deviations apart."""
+    samples = np.random.default_rng(1).normal(0, 0.01, (200, 8)) + 0.5 * (np.arange(8) < apart)
+    found = [outcomes(sample, LEVEL / (cells * MEASURES), LEAST_GAP) for sample in samples]
+    assert np.mean([list(map(len, groups)) == [8 - apart, apart] for groups in found]) > 0.95
+
+
+@pytest.mark.parametrize("cells", [1, 500])
+def test_a_rise_in_all_eight_runs_is_seen_however_unequal(cells):
+    level = LEVEL / (cells * MEASURES)
+    rises = np.array([0.03, 0.04, 0.05, 0.06, 0.08, 0.1, 0.3, 0.6])[:, None, None]
+    time = np.linspace(0, 1, stretch_count(level))[:, None]
+    stretches = rises * time + np.random.default_rng(1).normal(0, 0.02, (8, len(time), 200))
+    assert np.mean(drift(stretches, level) > LEAST_DRIFT) > 0.95
 
 
 def test_runs_that_fix_either_way_are_flagged_as_split():
@@ -107,7 +126,7 @@ def test_only_the_cell_that_has_not_settled_is_flagged_as_drifting():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runs", [10, 30])
+@pytest.mark.parametrize("runs", [8, 10, 30])
 @pytest.mark.parametrize(("shape", "most"), [("standard_normal", 0.25), ("exponential", 1)])
 def test_nor_is_it_taken_for_two_among_500_cells(runs, shape, most):
     samples = 0.2 * getattr(np.random.default_rng(1), shape)(size=(25_000, runs))

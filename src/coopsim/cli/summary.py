@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from coopsim.cli.columns import lined_up, setting_text, total_width
 from coopsim.cli.terminal import say, show
 from coopsim.measures import gene_names
+from coopsim.results.choices import play_measures
 from coopsim.results.intervals import is_centered
 
 if TYPE_CHECKING:
@@ -56,4 +57,10 @@ def _main_measures(measures: list[str]) -> list[str]:
     """The most telling first, since the last are dropped where they do not fit."""
     shares = [name for name in measures if name.endswith(".share")]
     network = [name for name in ("clustering", "path_length", "largest_component") if name in measures]
-    return ["payoff", "cooperation", *(shares if len(shares) > 1 else ()), *network, *gene_names(measures)]
+    return [
+        "payoff",
+        *play_measures(measures),
+        *(shares if len(shares) > 1 else ()),
+        *network,
+        *gene_names(measures),
+    ]

@@ -30,6 +30,15 @@ def cell_numbers(choice: Choice, cells: "pd.DataFrame") -> list[int]:
     return np.flatnonzero(chosen).tolist()
 
 
+def action_shares(measures: Sequence[str]) -> list[str]:
+    return [measure for measure in measures if measure.startswith("action.")]
+
+
+def play_measures(measures: Sequence[str]) -> list[str]:
+    """What tells how agents play: cooperation, or in a game that has none, each action's share."""
+    return ["cooperation"] if "cooperation" in measures else action_shares(measures)
+
+
 def check_names(names: Sequence[str], known: Sequence[str], what: str) -> None:
     for name in names:
         if name not in known:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from coopsim.measures import STRATEGY_MEASURES, gene_names, is_share, type_names
+from coopsim.results.choices import action_shares
 from coopsim.results.intervals import Limits, Samples, looks_irregular, piles_up
 from coopsim.results.records import StoredCell
 
@@ -14,7 +15,7 @@ _OF_THE_NETWORK = ("mean_degree", "clustering", "path_length", "largest_componen
 
 def signs_of_fixation(measures: Sequence[str]) -> list[str]:
     """The measures that `limits_of` needs besides those whose limits are wanted."""
-    return [*_type_shares(measures), *_action_shares(measures), *(m for m in _INNATE if m in measures)]
+    return [*_type_shares(measures), *action_shares(measures), *(m for m in _INNATE if m in measures)]
 
 
 def limits_of(
@@ -32,7 +33,7 @@ def limits_of(
         return np.isin(measures, names)
 
     strategies_evolve = np.array([cell.strategies_evolve for cell in cells])[:, None]
-    can_take_over = among(_action_shares(measures)) | (among(_INNATE) & strategies_evolve)
+    can_take_over = among(action_shares(measures)) | (among(_INNATE) & strategies_evolve)
     # Many actions and strategies are rare in any run, so theirs is a sign only at 1. A type's is at 0 too.
     signs = (can_take_over & (samples.most == 1)) | (
         among(_type_shares(measures)) & piles_up(samples, bounds)
@@ -64,7 +65,3 @@ def _bounds(cells: Sequence[StoredCell], measures: Sequence[str], is_start: Sequ
 
 def _type_shares(measures: Sequence[str]) -> list[str]:
     return [f"{name}.share" for name in type_names(measures)]
-
-
-def _action_shares(measures: Sequence[str]) -> list[str]:
-    return [measure for measure in measures if measure.startswith("action.")]

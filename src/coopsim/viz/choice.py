@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from coopsim.results import Results
 from coopsim.viz.heatmap import plot_heatmap
 from coopsim.viz.series import plot_series
-from coopsim.viz.summaries import Summary
+from coopsim.viz.summaries import ACTION, Summary
 from coopsim.viz.sweep import plot_sweep
 
 _MOST_LINES = 10
@@ -13,8 +13,10 @@ _MOST_OVER_TIME = 4
 
 
 def plot(results: Results, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """A measure (cooperation by default) over time, against a swept key, or as a heat map over two."""
-    measure = measure or "cooperation"
+    """A measure over time, against a swept key, or as a heat map over two.
+
+    By default it is cooperation, or in a game that has none, each action's share.
+    """
     summary = Summary.of(results, measure)
     if is_best_over_time(summary):
         return plot_series(results, measure, ax=ax)
@@ -23,7 +25,10 @@ def plot(results: Results, measure: str | None = None, *, ax: Axes | None = None
 
 def is_best_over_time(summary: Summary) -> bool:
     """One cell, or a few named ones."""
-    return len(summary.table) <= _MOST_OVER_TIME and not any(map(summary.is_numeric, summary.varied))
+    actions = len(summary.values(ACTION)) if ACTION in summary.axes else 1
+    return len(summary.table) <= _MOST_OVER_TIME * actions and not any(
+        map(summary.is_numeric, summary.varied)
+    )
 
 
 def is_best_as_map(summary: Summary) -> bool:

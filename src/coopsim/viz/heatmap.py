@@ -20,7 +20,7 @@ _MOST_NUMBERED = 8
 
 def plot_heatmap(
     results: Results | pd.DataFrame,
-    measure: str = "cooperation",
+    measure: str | None = None,
     *,
     x: str | None = None,
     y: str | None = None,
@@ -30,10 +30,12 @@ def plot_heatmap(
     """A measure's mean after burn-in, as a tile for each pair of values. Tiles with no result are grey.
 
     results: also a table shaped like the summary, such as some of its rows or what `compare` gives.
+    measure: by default cooperation, or in a game that has none, the actions' shares, as one more axis.
     x, y: axes; by default those with the most values. Any other is held at its first value.
     center: a value from which the colours diverge, such as 0 for differences.
     """
     summary = Summary.of(results, measure)
+    measure = summary.measure
     free = (axis for axis in dict.fromkeys([*summary.varied, *summary.axes]) if axis not in (x, y))
     x, y = x or next(free, None), y or next(free, None)
     if x is None or y is None or x == y:

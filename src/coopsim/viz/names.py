@@ -7,6 +7,7 @@ from coopsim.errors import ExperimentError
 from coopsim.mistakes import suggestion
 from coopsim.wording import is_absent, value_text
 
+ACTION_SHARE = "share of moves"
 _LABELS = {"payoff": "payoff per round", "action_change_rate": "action change rate"}
 
 

@@ -35,7 +35,8 @@ def plot_network(
 ) -> Axes:
     """One run's agents in a stored generation (the last by default), coloured by a value of theirs.
 
-    value: by default "type" if there are several types, and otherwise "cooperation".
+    value: by default "type" if there are several types, and otherwise "cooperation", or without
+        that measure, "payoff".
     A lattice is drawn as tiles. So is any population of over 1,000, with near nodes together.
     """
     stages = Stages(results, value, cell, replicate)
@@ -57,7 +58,8 @@ class Stages:
         self._cell, self._settings = results.cell_number(cell), Settings(results)
         measures = results.select(self._cell).measures
         self._types = type_names(measures)
-        value = value or ("type" if len(self._types) > 1 else "cooperation")
+        usual = "cooperation" if "cooperation" in measures else "payoff"
+        value = value or ("type" if len(self._types) > 1 else usual)
         columns = None if callable(value) else ["generation", "node", value]
         rows = results.snapshots_of(self._cell, [replicate], columns)
         if callable(value):

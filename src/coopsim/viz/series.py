@@ -12,24 +12,27 @@ from matplotlib.ticker import MaxNLocator
 from coopsim.errors import ExperimentError
 from coopsim.measures import is_share
 from coopsim.results import Results
+from coopsim.results.choices import action_shares, play_measures
 from coopsim.viz.courses import Course, read_bands, read_courses
 from coopsim.viz.lines import MOST_NAMED, add_line_key, lines_by
-from coopsim.viz.names import check_choice, measure_label
+from coopsim.viz.names import ACTION_SHARE, check_choice, measure_label
 from coopsim.viz.settings import Settings
 from coopsim.viz.style import MUTED, SIZE, axes_or_new, fitted
 
 
 def plot_series(
     results: Results,
-    measure: str | Sequence[str] = "cooperation",
+    measure: str | Sequence[str] | None = None,
     *,
     replicates: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """The mean of the replicates in each generation, in a 95% band, with a line for each cell and measure.
 
+    measure: by default cooperation, or in a game that has none, each action's share.
     replicates: draw the runs themselves (a cell's first 50) in place of the band.
     """
+    measure = play_measures(results.measures) if measure is None else measure
     measures = [measure] if isinstance(measure, str) else list(measure)
     for name in measures or [""]:
         check_choice("measure", name, results.measures)
@@ -80,14 +83,19 @@ def plot_series(
     if len(ends := {settings.burn_in(cell) for cell in courses}) == 1:
         mark_burn_in(ax, ends.pop())
     set_generation_axis(ax)
-    ending = {name.rpartition(".")[2] for name in measures}
-    label = (
-        measure_label(measures[0]) if len(measures) == 1 else ending.pop() if len(ending) == 1 else "value"
-    )
-    ax.set_ylabel(fitted(label, 30, 2))
+    ax.set_ylabel(fitted(_axis_label(measures), 30, 2))
     ax.ticklabel_format(axis="y", useOffset=False)
     add_line_key(ax, lines, "" if title == " measure" else title)
     return ax
+
+
+def _axis_label(measures: list[str]) -> str:
+    if len(measures) == 1:
+        return measure_label(measures[0])
+    if measures == action_shares(measures):
+        return ACTION_SHARE
+    endings = {name.rpartition(".")[2] for name in measures}
+    return endings.pop() if len(endings) == 1 else "value"
 
 
 def _draw_runs(ax: Axes, course: Course, place: int, hue: str) -> None:

@@ -7,7 +7,10 @@ import pandas as pd
 
 from coopsim.errors import ExperimentError
 from coopsim.results import Results
-from coopsim.viz.names import check_choice
+from coopsim.results.choices import action_shares
+from coopsim.viz.names import ACTION_SHARE, check_choice
+
+ACTION = "action played"
 
 
 @dataclass(frozen=True)
@@ -17,10 +20,17 @@ class Summary:
     measure: str
 
     @classmethod
-    def of(cls, data: Results | pd.DataFrame, measure: str) -> "Summary":
-        """A DataFrame is shaped like `results.summary`: axes, then measures with `_low` and `_high`."""
+    def of(cls, data: Results | pd.DataFrame, measure: str | None) -> "Summary":
+        """A DataFrame is shaped like `results.summary`: axes, then measures with `_low` and `_high`.
+
+        With no measure it is of cooperation, or in a game that has none, of every action's share.
+        """
         table = data.summary if isinstance(data, Results) else data.reset_index(drop=True)
         measures = [name for name in table.columns if f"{name}_low" in table and f"{name}_high" in table]
+        if measure is None and "cooperation" not in measures and (actions := action_shares(measures)):
+            axes = list(table.columns[: table.columns.get_loc(measures[0])])
+            return cls(_by_action(table, axes, actions), [*axes, ACTION], ACTION_SHARE)
+        measure = measure or "cooperation"
         check_choice("measure", measure, measures)
         if table[measure].isna().all():
             raise ExperimentError(f"no finished run has a value of {measure}")
@@ -32,7 +42,13 @@ class Summary:
         sizes = {axis: self.table[axis].nunique() for axis in self.axes}
         varied = [axis for axis in self.axes if sizes[axis] > 1]
         return sorted(
-            varied, key=lambda axis: (not self.is_numeric(axis), self.table[axis].hasnans, -sizes[axis])
+            varied,
+            key=lambda axis: (
+                not self.is_numeric(axis),
+                axis == ACTION,
+                self.table[axis].hasnans,
+                -sizes[axis],
+            ),
         )
 
     def is_numeric(self, axis: str) -> bool:
@@ -42,3 +58,14 @@ class Summary:
         """Numbers in rising order, and names in the experiment's."""
         values = self.table[axis].dropna().drop_duplicates().tolist()
         return sorted(values) if self.is_numeric(axis) else values
+
+
+def _by_action(table: pd.DataFrame, axes: list[str], actions: list[str]) -> pd.DataFrame:
+    """A row for each cell and action."""
+    parts = (
+        table[axes]
+        .assign(**{ACTION: action.removeprefix("action.")})
+        .assign(**{ACTION_SHARE + end: table[action + end] for end in ("", "_low", "_high")})
+        for action in actions
+    )
+    return pd.concat(parts, ignore_index=True)

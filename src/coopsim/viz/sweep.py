@@ -13,14 +13,14 @@ from coopsim.viz.lines import MOST_NAMED, Line, add_line_key, lines_by
 from coopsim.viz.names import check_choice, measure_label
 from coopsim.viz.scales import Scale, set_name_ticks, set_number_axis
 from coopsim.viz.style import SIZE, axes_or_new, fitted
-from coopsim.viz.summaries import Summary
+from coopsim.viz.summaries import ACTION, Summary
 
 _MOST_MARKED = 25
 
 
 def plot_sweep(
     results: Results | pd.DataFrame,
-    measure: str = "cooperation",
+    measure: str | None = None,
     *,
     x: str | None = None,
     scale: Scale = "auto",
@@ -29,11 +29,13 @@ def plot_sweep(
     """A measure's mean after burn-in, with its 95% interval, and a line for each value of the other axes.
 
     results: also a table shaped like the summary, such as some of its rows or what `compare` gives.
+    measure: by default cooperation, or in a game that has none, a line for each action's share.
     x: an axis; by default the numeric one with the most values. Cells that lack it are level lines.
     scale: "auto" takes a log axis for values such as 0, 0.001, 0.01 and 0.1.
     """
     summary = Summary.of(results, measure)
-    if not summary.axes:
+    measure = summary.measure
+    if not set(summary.axes) - {ACTION}:
         raise ExperimentError("this experiment has no sweep or cases; plot_series draws it over time")
     x = x or (summary.varied or summary.axes)[0]
     check_choice("x", x, [axis for axis in summary.axes if summary.values(axis)])

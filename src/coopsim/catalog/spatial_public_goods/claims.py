@@ -17,18 +17,18 @@ def claims(results: Results) -> Iterator[Claim]:
         ]
 
     yield Claim(
-        f"Cooperators live above multiplier {SURVIVAL}, and died out in all runs below it (a second-hand value)",
+        f"Cooperators live above multiplier {SURVIVAL} (second-hand), and died out in all runs below it",
         "",
-        f"No run ends with a cooperator under {SURVIVAL}, and cooperation is above 0.01 at each multiplier over.",
+        f"Under {SURVIVAL} no run ends with a cooperator, and over it cooperation is above 0.01.",
         [
             *gone("cooperator", multiplier[multiplier < SURVIVAL]),
             *checks(summary[multiplier > SURVIVAL], "cooperation", above(0.01), AT_MULTIPLIER),
         ],
     )
     yield Claim(
-        f"Defectors live below multiplier {TAKEOVER}, and died out in all runs above it (a second-hand value)",
+        f"Defectors live below multiplier {TAKEOVER} (second-hand), and died out in all runs above it",
         "",
-        f"No run ends with a defector over {TAKEOVER}, and cooperation is below 0.99 at each multiplier under.",
+        f"Over {TAKEOVER} no run ends with a defector, and under it cooperation is below 0.99.",
         [
             *gone("defector", multiplier[multiplier > TAKEOVER]),
             *checks(summary[multiplier < TAKEOVER], "cooperation", below(0.99), AT_MULTIPLIER),

@@ -16,7 +16,7 @@ def claims(results: Results) -> Iterator[Claim]:
         checks(summary[b == 1.4], "cooperation", near(LEVEL, 0.02), AT_B),
     )
     yield Claim(
-        "Cooperators live below b = 1.85, and died out in all runs above it (a second-hand value)",
+        "Cooperators live below b = 1.85 (second-hand), and died out in all runs above it",
         "",
         "No run ends with a cooperator at any b over 1.85, and cooperation is above 0.01 at each b under it.",
         [

@@ -7,6 +7,9 @@ FEWEST_RUNS = 4
 """For the test across runs. Two or three can have equal slopes by chance, if a measure takes few values."""
 FEWEST_STRETCHES = 12
 """For the tests along the mean of the runs."""
+_FEWEST_AGREEING = 8
+_CLEAR_CORRELATION = 0.7
+"""So many runs that all move one way count, however unequally, if they follow time this well on average."""
 _KEEPS_ITS_WAY = 0.58
 """About how often the mean of a random walk moves from one stretch to the next as it did before."""
 
@@ -21,7 +24,8 @@ def drift(stretches: np.ndarray, level: float) -> np.ndarray:
 
     `stretches` holds means by run, stretch of time and measure. Each run gives one slope, and runs are
     independent, so a t test of the slopes at `level` holds however slowly a measure wanders. That test has
-    little power with few runs, so a clear trend in their mean also counts, if the runs roughly agree.
+    little power with few runs or unequal slopes, so a clear trend also counts: one that every run has, or one
+    in their mean, if the runs roughly agree.
     """
     count = stretches.shape[1]
     time = (np.arange(count) - (count - 1) / 2) / count
@@ -34,6 +38,9 @@ def drift(stretches: np.ndarray, level: float) -> np.ndarray:
         error = np.sqrt(np.nansum((slopes - change) ** 2, axis=0) / (runs * (runs - 1)))
         chance = 2 * stdtr(runs - 1, -np.abs(change / error))
         is_real = (chance < level) & (runs >= FEWEST_RUNS)
+        is_unanimous = (np.abs(np.nansum(np.sign(slopes), axis=0)) == runs) & (runs >= _FEWEST_AGREEING)
+        correlation = np.nansum(slopes * time.std() / stretches.std(axis=1), axis=0) / runs
+        is_real |= is_unanimous & (np.abs(correlation) > _CLEAR_CORRELATION)
         if count >= FEWEST_STRETCHES:
             mean = stretches.sum(axis=0, where=is_whole[:, None]) / runs
             agree = (runs >= 3) & (chance < 2 * np.sqrt(level))

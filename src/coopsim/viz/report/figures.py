@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from coopsim.measures import STRATEGY_MEASURES, gene_names, type_names
 from coopsim.results import Results
+from coopsim.results.choices import play_measures
 from coopsim.viz.choice import is_best_as_map, is_best_over_time, plot
 from coopsim.viz.genes import plot_gene
 from coopsim.viz.layout import MOST_DOTS
@@ -51,19 +52,23 @@ def suitable_figures(results: Results, settings: Settings, checks: Checks) -> Ca
 def _overview(results: Results, settings: Settings, cell: int) -> Captioned:
     has_time = settings.value(cell, "generations") > 1
     has_replicates = results.summary["payoff_low"].notna().any()
-    summary = Summary.of(results, "payoff")
-    is_over_time = is_best_over_time(summary)
-    for measure in ("cooperation", "payoff"):
+    is_over_time = is_best_over_time(Summary.of(results, "payoff"))
+    play = "Cooperation" if "cooperation" in results.measures else "Each action's share of the moves"
+    # Where only some cells have cooperation, none of those may have finished yet.
+    has_play = results.summary[play_measures(results.measures)].notna().any(axis=None)
+    subjects: dict[str | None, str] = {None: play} if has_play else {}
+    for measure, subject in (subjects | {"payoff": measure_label("payoff").capitalize()}).items():
         if is_over_time:
             text = "over time" + ": the mean of the replicates, in a 95% band" * int(has_replicates)
         else:
-            lines = len(results.cells) / results.cells[summary.varied[0]].nunique()
+            summary = Summary.of(results, measure)
+            lines = len(summary.table) / summary.table[summary.varied[0]].nunique()
             has_intervals = has_replicates and not is_best_as_map(summary) and lines <= MOST_NAMED
             text = "after burn-in" + ", with 95% intervals" * int(has_intervals)
         if has_time or not is_over_time or len(results.cells) > 1:
-            yield f"{measure_label(measure).capitalize()} {text}.", _figure(plot, results, measure)
-    if has_time and not is_over_time and len(results.cells) <= _MOST_CELLS_OVER_TIME:
-        yield "Cooperation over time: the mean of the replicates.", _figure(plot_series, results)
+            yield f"{subject} {text}.", _figure(plot, results, measure)
+    if has_play and has_time and not is_over_time and len(results.cells) <= _MOST_CELLS_OVER_TIME:
+        yield f"{play} over time: the mean of the replicates.", _figure(plot_series, results)
 
 
 def _close_up(results: Results) -> Captioned:

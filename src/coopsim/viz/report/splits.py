@@ -8,19 +8,40 @@ from scipy.special import betainc
 from coopsim.viz.report.drift import FEWEST_RUNS
 
 _MOST_GAPS = 3
+_LEAST_LEVEL = 1e-4
+"""For a plain split. A level shared among many cells would hide it."""
+_LONE_RUN_GAP = 10
+"""How many times the range of the other runs one run must lie from them, to be an outcome by itself."""
 
 
 def outcomes(means: np.ndarray, level: float, least_gap: float) -> list[np.ndarray]:
-    """The replicates' means in groups, or in one group if the gaps between them may be chance.
-
-    Among n uniform values, any k gaps take a Beta(k, n - 1 - k) part of the range, and the widest are tested
-    against that. A long tail has wide gaps too, so the outer groups must also be tight beside their gaps.
-    The ends are not searched, so that a stray run is no outcome.
-    """
+    """The replicates' means in groups, or in one group if the gaps between them may be chance."""
     values = np.sort(means[~np.isnan(means)])
-    count, tail = len(values), max(2, len(values) // 20)
-    if count < FEWEST_RUNS:
+    if len(values) < FEWEST_RUNS or np.diff(values).max() <= least_gap:
         return [values]
+    groups = _split_at_wide_gaps(values, level, least_gap)
+    return groups if len(groups) > 1 else _split_in_two(values, max(level, _LEAST_LEVEL))
+
+
+def _split_in_two(values: np.ndarray, level: float) -> list[np.ndarray]:
+    """At a gap of over half the range, if the two groups pass an F test that allows for every grouping."""
+    count, gaps = len(values), np.diff(values)
+    groups, gap = np.split(values, [gaps.argmax() + 1]), gaps.max()
+    is_lone = min(map(len, groups)) == 1
+    if gap <= (_LONE_RUN_GAP if is_lone else 1) * (np.ptp(values) - gap):
+        return [values]
+    within = sum(len(group) * group.var() for group in groups) / (count * values.var())
+    is_real = betainc((count - 2) / 2, 1 / 2, within) <= level * 0.5 ** (count - 1)
+    return groups if is_real else [values]
+
+
+def _split_at_wide_gaps(values: np.ndarray, level: float, least_gap: float) -> list[np.ndarray]:
+    """Among n uniform values, any k gaps take a Beta(k, n - 1 - k) part of the range.
+
+    The widest are tested against that. A long tail has wide gaps too, so the outer groups must also be tight
+    beside their gaps, and the ends are not searched.
+    """
+    count, tail = len(values), max(2, len(values) // 20)
     gaps = np.diff(values)
     inner = np.arange(tail - 1, count - tail)
     widest = inner[np.argsort(-gaps[inner])[:_MOST_GAPS]]
