@@ -3,11 +3,15 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import coopsim as cs
 from coopsim.results import to_csv
+from coopsim.results.fixation import limits_of
+from coopsim.results.intervals import interval
+from coopsim.results.statistics import samples_of
 from coopsim.viz.courses import read_bands
 
 EXACT_BOUND = 1 - 0.025 ** (1 / 10)
@@ -43,9 +47,13 @@ def test_runs_that_all_fix_on_one_type_leave_room_for_the_other(tmp_path):
 @pytest.mark.parametrize("generations", [40, 400])
 def test_drift_is_covered(generations):
     """After 40 generations many runs have yet to fixate."""
-    summary = cs.run(drift(generations=generations, sweep={"seed": list(range(200))})).summary
+    results = cs.run(drift(generations=generations, replicates=4000))
+    cells = [results.stored_cell(0)] * 400
+    samples = samples_of(results.replicates[results.measures], np.arange(4000) // 10, 400)
+    low, high = interval(samples, limits_of(samples, cells, results.measures))
     for measure in ("c.share", "cooperation", "innate.CCCC"):
-        assert summary[f"{measure}_low"].le(0.1).mul(summary[f"{measure}_high"].ge(0.1)).mean() >= 0.93
+        place = results.measures.index(measure)
+        assert np.mean((low[:, place] <= 0.1) & (high[:, place] >= 0.1)) >= 0.93
 
 
 def test_a_round_robin_does_not_take_agreement_for_certainty():

@@ -7,9 +7,8 @@ FEWEST_RUNS = 4
 """For the test across runs. Two or three can have equal slopes by chance, if a measure takes few values."""
 FEWEST_STRETCHES = 12
 """For the tests along the mean of the runs."""
-_FEWEST_AGREEING = 8
-_CLEAR_CORRELATION = 0.7
-"""So many runs that all move one way count, however unequally, if they follow time this well on average."""
+_FEWEST_UNANIMOUS = 8
+"""For the test of runs that all move one way, which eight do by chance 1 time in 128."""
 _KEEPS_ITS_WAY = 0.58
 """About how often the mean of a random walk moves from one stretch to the next as it did before."""
 
@@ -38,15 +37,19 @@ def drift(stretches: np.ndarray, level: float) -> np.ndarray:
         error = np.sqrt(np.nansum((slopes - change) ** 2, axis=0) / (runs * (runs - 1)))
         chance = 2 * stdtr(runs - 1, -np.abs(change / error))
         is_real = (chance < level) & (runs >= FEWEST_RUNS)
-        is_unanimous = (np.abs(np.nansum(np.sign(slopes), axis=0)) == runs) & (runs >= _FEWEST_AGREEING)
+        is_unanimous = (np.abs(np.nansum(np.sign(slopes), axis=0)) == runs) & (runs >= _FEWEST_UNANIMOUS)
+        # The runs' agreement makes up a part of the level, and the shape of their trend must make up the rest.
+        rest = min(level * 2 ** (_FEWEST_UNANIMOUS - 1), 0.01)
         correlation = np.nansum(slopes * time.std() / stretches.std(axis=1), axis=0) / runs
-        is_real |= is_unanimous & (np.abs(correlation) > _CLEAR_CORRELATION)
+        is_real |= is_unanimous & ((1 - np.abs(correlation)) ** 4 < rest)
         if count >= FEWEST_STRETCHES:
             mean = stretches.sum(axis=0, where=is_whole[:, None]) / runs
             agree = (runs >= 3) & (chance < 2 * np.sqrt(level))
             is_real |= _is_steady(mean) & (agree | (runs < 3))
             # This test is rough, and a slow wander can pass it, so it is stricter and never stands alone.
-            is_real |= agree & (_chance_of_line(mean, time, change) < level**1.75)
+            chance_of_line = _chance_of_line(mean, time, change)
+            is_real |= agree & (chance_of_line < level**1.75)
+            is_real |= is_unanimous & (chance_of_line < rest**1.75)
     return np.where(is_real, change, 0)
 
 

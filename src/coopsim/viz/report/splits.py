@@ -8,10 +8,10 @@ from scipy.special import betainc
 from coopsim.viz.report.drift import FEWEST_RUNS
 
 _MOST_GAPS = 3
+_PLAIN_GAP = 10
+"""A split is plain if its gap, times the runs in the smaller group, is this many times the groups' ranges."""
 _LEAST_LEVEL = 1e-4
-"""For a plain split. A level shared among many cells would hide it."""
-_LONE_RUN_GAP = 10
-"""How many times the range of the other runs one run must lie from them, to be an outcome by itself."""
+"""A plain split is tested at this level or above. Where the shared level is lower, no other is tested."""
 
 
 def outcomes(means: np.ndarray, level: float, least_gap: float) -> list[np.ndarray]:
@@ -20,15 +20,17 @@ def outcomes(means: np.ndarray, level: float, least_gap: float) -> list[np.ndarr
     if len(values) < FEWEST_RUNS or np.diff(values).max() <= least_gap:
         return [values]
     groups = _split_at_wide_gaps(values, level, least_gap)
-    return groups if len(groups) > 1 else _split_in_two(values, max(level, _LEAST_LEVEL))
+    return groups if len(groups) > 1 else _split_in_two(values, level)
 
 
 def _split_in_two(values: np.ndarray, level: float) -> list[np.ndarray]:
     """At a gap of over half the range, if the two groups pass an F test that allows for every grouping."""
     count, gaps = len(values), np.diff(values)
     groups, gap = np.split(values, [gaps.argmax() + 1]), gaps.max()
-    is_lone = min(map(len, groups)) == 1
-    if gap <= (_LONE_RUN_GAP if is_lone else 1) * (np.ptp(values) - gap):
+    fewest, spread = min(map(len, groups)), np.ptp(values) - gap
+    if gap * min(fewest, _PLAIN_GAP) > _PLAIN_GAP * spread:
+        level = max(level, _LEAST_LEVEL)
+    elif gap <= spread or fewest == 1 or level < _LEAST_LEVEL:
         return [values]
     within = sum(len(group) * group.var() for group in groups) / (count * values.var())
     is_real = betainc((count - 2) / 2, 1 / 2, within) <= level * 0.5 ** (count - 1)
