@@ -8,7 +8,8 @@ FEWEST_RUNS = 4
 FEWEST_STRETCHES = 12
 """For the tests along the mean of the runs."""
 _FEWEST_UNANIMOUS = 8
-"""For the test of runs that all move one way, which eight do by chance 1 time in 128."""
+_UNANIMITY_WORTH = 40
+"""Eight runs all move one way by chance 1 time in 128. Tests of shape are rough, so it counts for less."""
 _KEEPS_ITS_WAY = 0.58
 """About how often the mean of a random walk moves from one stretch to the next as it did before."""
 
@@ -38,8 +39,8 @@ def drift(stretches: np.ndarray, level: float) -> np.ndarray:
         chance = 2 * stdtr(runs - 1, -np.abs(change / error))
         is_real = (chance < level) & (runs >= FEWEST_RUNS)
         is_unanimous = (np.abs(np.nansum(np.sign(slopes), axis=0)) == runs) & (runs >= _FEWEST_UNANIMOUS)
-        # The runs' agreement makes up a part of the level, and the shape of their trend must make up the rest.
-        rest = min(level * 2 ** (_FEWEST_UNANIMOUS - 1), 0.01)
+        # The runs' agreement makes up part of the level, and the shape of their trend the rest.
+        rest = min(_UNANIMITY_WORTH * level, 0.01)
         correlation = np.nansum(slopes * time.std() / stretches.std(axis=1), axis=0) / runs
         is_real |= is_unanimous & ((1 - np.abs(correlation)) ** 4 < rest)
         if count >= FEWEST_STRETCHES:
