@@ -36,7 +36,9 @@ def verdicts(monkeypatch, cells, where=(), change=(), scatter=0.001):
     def replicates(results):
         means = results.cells.join(pd.DataFrame(map(measured, results.cells.to_dict("records"))))
         runs = means.merge(pd.DataFrame({"replicate": range(10)}), how="cross")
-        runs[results.measures] += np.random.default_rng(1).normal(0, scatter, (len(runs), 4))
+        # A cell scatters in its own way, whichever others are selected with it.
+        draws = [np.random.default_rng(int(results.stored_cell(n).key)) for n in range(len(means))]
+        runs[results.measures] += np.concatenate([draw.normal(0, scatter, (10, 4)) for draw in draws])
         return runs
 
     monkeypatch.setattr(cs.Results, "measures", ["payoff", RATE, DISCOUNT, CHANGE])

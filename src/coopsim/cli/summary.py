@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 from coopsim.cli.columns import lined_up, setting_text, total_width
 from coopsim.cli.terminal import say, show
 from coopsim.measures import gene_names
-from coopsim.results.choices import play_measures
-from coopsim.results.intervals import is_centered
 
 if TYPE_CHECKING:
     from coopsim.results import Results
@@ -36,6 +34,8 @@ def show_summary(results: "Results") -> None:
 
 def with_interval(mean: float, low: float, high: float) -> str:
     """`mean ± reach`, or `mean [low, high]` where the two sides differ."""
+    from coopsim.results.intervals import is_centered
+
     if math.isnan(mean):
         return "-"
     reach = high - mean
@@ -55,6 +55,8 @@ def _decimals(reach: float) -> int:
 
 def _main_measures(measures: list[str]) -> list[str]:
     """The most telling first, since the last are dropped where they do not fit."""
+    from coopsim.results.choices import play_measures
+
     shares = [name for name in measures if name.endswith(".share")]
     network = [name for name in ("clustering", "path_length", "largest_component") if name in measures]
     return [

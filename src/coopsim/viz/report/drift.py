@@ -8,7 +8,7 @@ FEWEST_RUNS = 4
 FEWEST_STRETCHES = 12
 """For the tests along the mean of the runs."""
 _FEWEST_UNANIMOUS = 8
-_UNANIMITY_WORTH = 40
+_UNANIMITY_WORTH = 20
 """Eight runs all move one way by chance 1 time in 128. Tests of shape are rough, so it counts for less."""
 _KEEPS_ITS_WAY = 0.58
 """About how often the mean of a random walk moves from one stretch to the next as it did before."""
