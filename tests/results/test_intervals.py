@@ -9,8 +9,8 @@ import coopsim as cs
 from coopsim.results.records import MemorySource, StoredCell
 
 SHARES = np.linspace(0.001, 0.999, 999)
-MEASURES = ["c.share", "payoff", "innate.CCCC", "c.rate"]
-BOUNDS = {"payoff": [0, 5], "c.rate": [0, 1]}
+MEASURES = ["c.share", "c.payoff", "innate.CCCC", "c.rate"]
+BOUNDS = {"payoff": [0, 5], "c.payoff": [0, 5], "c.rate": [0, 1]}
 
 
 def results_of(values, measures=MEASURES, **fields):
@@ -53,11 +53,11 @@ def test_runs_that_fixate_are_covered_at_every_share(runs):
     fixed = np.arange(runs + 1)[:, None]
     values = following(1.0 * (np.arange(runs) < fixed))
     summary, chances = results_of(values).summary, stats.binom.pmf(fixed, runs, SHARES)
-    for measure, truth in (("c.share", SHARES), ("innate.CCCC", SHARES), ("payoff", 1.1 + 1.8 * SHARES)):
+    for measure, truth in (("c.share", SHARES), ("innate.CCCC", SHARES), ("c.payoff", 1.1 + 1.8 * SHARES)):
         assert (chances * covers(summary, measure, truth)).sum(axis=0).min() >= 0.95
     exact = [stats.binomtest(count, runs).proportion_ci() for count in range(runs + 1)]
     np.testing.assert_allclose(np.hstack(ends(summary, "c.share")), exact, atol=1e-9)
-    assert summary.payoff_low.min() >= 0 and summary.payoff_high.max() <= 5
+    assert summary["c.payoff_low"].min() >= 0 and summary["c.payoff_high"].max() <= 5
     np.testing.assert_allclose(ends(summary, "c.rate"), np.clip(t_ends(values[..., 3]), 0, 1))
 
 
@@ -69,7 +69,7 @@ def test_so_are_runs_of_which_only_most_fixate(runs, unfixed, chance):
     shares = np.where(draw.random(shape) < unfixed, draw.beta(1, 4, shape), draw.random(shape) < chance)
     summary, truth = results_of(following(shares)).summary, unfixed * 0.2 + (1 - unfixed) * chance
     assert covers(summary, "c.share", truth).mean() >= 0.93
-    assert covers(summary, "payoff", 1.1 + 1.8 * truth).mean() >= 0.93
+    assert covers(summary, "c.payoff", 1.1 + 1.8 * truth).mean() >= 0.93
 
 
 @pytest.mark.parametrize("runs", [2, 5, 10])
@@ -82,7 +82,7 @@ def test_so_are_differences_between_runs_that_fixate(runs):
     outcomes = np.column_stack([counts, runs - counts.sum(axis=1)])
     for up, down in [(a, b) for a in range(1, 50) for b in range(0, 50 - a, 2)]:
         chances = stats.multinomial.pmf(outcomes, runs, [up / 50, down / 50, 1 - (up + down) / 50])
-        for measure, scale in (("c.share", 1), ("payoff", 1.8)):
+        for measure, scale in (("c.share", 1), ("c.payoff", 1.8)):
             assert chances @ covers(table, measure, scale * (up - down) / 50) >= 0.95
     assert table["c.share_low"].min() >= -1 and table["c.share_high"].max() <= 1
 

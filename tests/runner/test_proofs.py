@@ -12,6 +12,8 @@ GREEDY = cs.QLearning(epsilon=0, ties="first")
 PAIR, LATTICE, NOISY = cs.Pool(size=2), cs.Lattice(width=4, height=4), cs.Match(noise=0.1)
 STOPPING = cs.Match(stop_probability=0.1)
 TURNOVER, MUTATION = cs.BestNeighbor(), cs.BestNeighbor(type_mutation_rate=0.1)
+GRIM = cs.FixedStrategy(strategy="grim")
+DEFECT_FIRST = cs.MatrixGame(actions=["defect", "cooperate"], payoffs=[[1, 5], [0, 3]])
 ZERO_SUM = cs.MatrixGame(payoffs=[[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 
 
@@ -57,6 +59,10 @@ def stored(*agents, **settings):
         ([MIRROR, PLACED], {"population": cs.Lattice(width=4, height=4, mixing=0.5)}, "a.share", "payoff"),
         ([MIRROR, PLACED], {"population": cs.SmallWorld(size=20)}, "a.share", "payoff"),
         ([GREEDY, MIRROR], {"population": PAIR}, "payoff learned.CCCC action_change_rate", ""),
+        ([MIRROR, D], {"match": cs.Match(noise=0.1, payoffs="expected")}, "payoff cooperation", ""),
+        ([C, D], {"game": DEFECT_FIRST, "evolution": TURNOVER}, "innate.CDCD", "innate.CCCC innate.DDDD"),
+        ([GRIM, D], {"game": DEFECT_FIRST, "evolution": TURNOVER}, "innate.DCCC innate.DDDC", "innate.CDDD"),
+        ([GRIM, C], {"game": DEFECT_FIRST, "evolution": TURNOVER}, "action.defect payoff", "a.share"),
         ([GREEDY], {}, "a.share", "payoff"),
         ([cs.QLearning()], {"game": ZERO_SUM}, "payoff a.payoff", "action.0"),
         ([cs.QLearning()], {"game": ZERO_SUM, "population": cs.Star(size=5)}, "a.share", "payoff"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coopsim.errors import ExperimentError
+from coopsim.measures import action_measures
 from coopsim.wording import is_absent
 
 if TYPE_CHECKING:
@@ -30,13 +31,9 @@ def cell_numbers(choice: Choice, cells: "pd.DataFrame") -> list[int]:
     return np.flatnonzero(chosen).tolist()
 
 
-def action_shares(measures: Sequence[str]) -> list[str]:
-    return [measure for measure in measures if measure.startswith("action.")]
-
-
 def play_measures(measures: Sequence[str]) -> list[str]:
     """What tells how agents play: cooperation, or in a game that has none, each action's share."""
-    return ["cooperation"] if "cooperation" in measures else action_shares(measures)
+    return ["cooperation"] if "cooperation" in measures else action_measures(measures)
 
 
 def check_names(names: Sequence[str], known: Sequence[str], what: str) -> None:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coopsim.measures import STRATEGY_MEASURES, gene_names, is_share, type_names
-from coopsim.results.choices import action_shares
+from coopsim.measures import STRATEGY_MEASURES, action_measures, gene_names, is_share, type_names
 from coopsim.results.intervals import Limits, Samples, looks_irregular, piles_up
-from coopsim.results.records import StoredCell
+from coopsim.results.records import StoredCell, measure_names
 
 _INNATE = STRATEGY_MEASURES[: len(STRATEGY_MEASURES) // 2]
 _OF_THE_NETWORK = ("mean_degree", "clustering", "path_length", "largest_component")
@@ -15,7 +14,7 @@ _OF_THE_NETWORK = ("mean_degree", "clustering", "path_length", "largest_componen
 
 def signs_of_fixation(measures: Sequence[str]) -> list[str]:
     """The measures that `limits_of` needs besides those whose limits are wanted."""
-    return [*_type_shares(measures), *action_shares(measures), *(m for m in _INNATE if m in measures)]
+    return [*_type_shares(measures), *action_measures(measures), *(m for m in _INNATE if m in measures)]
 
 
 def limits_of(
@@ -32,14 +31,13 @@ def limits_of(
     def among(names: Sequence[str]) -> np.ndarray:
         return np.isin(measures, names)
 
+    every = measure_names(list({cell.key: cell for cell in cells}.values()))
     strategies_evolve = np.array([cell.strategies_evolve for cell in cells])[:, None]
-    can_take_over = among(action_shares(measures)) | (among(_INNATE) & strategies_evolve)
+    can_take_over = among(action_measures(every)) | (among(_INNATE) & strategies_evolve)
     # Many actions and strategies are rare in any run, so theirs is a sign only at 1. A type's is at 0 too.
-    signs = (can_take_over & (samples.most == 1)) | (
-        among(_type_shares(measures)) & piles_up(samples, bounds)
-    )
+    signs = (can_take_over & (samples.most == 1)) | (among(_type_shares(every)) & piles_up(samples, bounds))
     has_fixation = (signs & is_known).any(axis=1, keepdims=True)
-    follows = is_known & ~among([*gene_names(measures), *_OF_THE_NETWORK])
+    follows = is_known & ~among([*gene_names(every), *_OF_THE_NETWORK])
     return Limits(bounds.low, bounds.high, (has_fixation & follows) | looks_irregular(samples, bounds))
 
 

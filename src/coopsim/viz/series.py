@@ -10,9 +10,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import is_share
+from coopsim.measures import action_measures, is_share
 from coopsim.results import Results
-from coopsim.results.choices import action_shares, play_measures
+from coopsim.results.choices import play_measures
 from coopsim.viz.courses import Course, read_bands, read_courses
 from coopsim.viz.lines import MOST_NAMED, add_line_key, lines_by
 from coopsim.viz.names import ACTION_SHARE, check_choice, measure_label
@@ -92,7 +92,7 @@ def plot_series(
 def _axis_label(measures: list[str]) -> str:
     if len(measures) == 1:
         return measure_label(measures[0])
-    if measures == action_shares(measures):
+    if measures == action_measures(measures):
         return ACTION_SHARE
     endings = {name.rpartition(".")[2] for name in measures}
     return endings.pop() if len(endings) == 1 else "value"

@@ -32,7 +32,8 @@ def plot_strategies(
     own = results.select(results.cell_number(cell))
     if STRATEGY_MEASURES[0] not in own.measures:
         raise ExperimentError(
-            "strategies are recorded only with two actions and a memory of at most one round"
+            "no type here has such a strategy: it takes two actions, one of them cooperative, a memory of at "
+            "most one round, and a first table that describes the type's play"
         )
     course = read_courses(own, STRATEGY_MEASURES).get(0)
     if course is None:

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from coopsim.errors import ExperimentError
+from coopsim.measures import action_measures
 from coopsim.results import Results
-from coopsim.results.choices import action_shares
 from coopsim.viz.names import ACTION_SHARE, check_choice
 
 ACTION = "action played"
@@ -27,7 +27,7 @@ class Summary:
         """
         table = data.summary if isinstance(data, Results) else data.reset_index(drop=True)
         measures = [name for name in table.columns if f"{name}_low" in table and f"{name}_high" in table]
-        if measure is None and "cooperation" not in measures and (actions := action_shares(measures)):
+        if measure is None and "cooperation" not in measures and (actions := action_measures(measures)):
             axes = list(table.columns[: table.columns.get_loc(measures[0])])
             return cls(_by_action(table, axes, actions), [*axes, ACTION], ACTION_SHARE)
         measure = measure or "cooperation"

@@ -8,7 +8,7 @@ from coopsim.runner.proofs.scene import Scene
 
 def measure_bounds(scene: Scene) -> dict[str, list[float]]:
     bounds = payoff_bounds(scene)
-    if scene.plan.conditions.random_length:
+    if scene.has_random_length:
         # A match is scored by its expected length, so what it pays is no longer tied to what a round does.
         bounds = dict.fromkeys(bounds, _game_range(scene))
     for name, genes in scene.genes.items():

@@ -25,21 +25,30 @@ def constant_measures(scene: Scene) -> list[str]:
 
 def _is_deterministic(scene: Scene) -> bool:
     """Whether no match depends on chance, and chance does not decide which matches are played."""
-    conditions = scene.plan.conditions
-    if scene.has_noise or conditions.random_start or conditions.draws_seats or conditions.random_length:
+    plan = scene.plan
+    if any(scene.genes.values()) or not scene.has_fixed_shares or _has_chance_in_matches(scene):
         return False
-    if any(scene.genes.values()) or not scene.has_fixed_shares:
-        return False
-    if not all(scene.programs[name].is_predictable for name in scene.types):
-        return False
-    return (len(scene.types) == 1 and not scene.plan.is_grouped) or _has_fixed_meetings(scene)
+    if any(scene.programs[name].learns for name in scene.types):
+        # The order of the matches matters too, unless all are between the same players.
+        return plan.is_pool and plan.size == plan.group_size and scene.evolution is None
+    return (len(scene.types) == 1 and not plan.is_grouped) or _has_fixed_meetings(scene)
+
+
+def _has_chance_in_matches(scene: Scene) -> bool:
+    conditions, programs = scene.plan.conditions, [scene.programs[name] for name in scene.types]
+    return not scene.plan.is_expected and (
+        scene.has_noise
+        or conditions.draws_seats
+        or conditions.random_length
+        or any(p.uses_chance or (p.memory and conditions.imagined_action is None) for p in programs)
+    )
 
 
 def _has_fixed_meetings(scene: Scene) -> bool:
     """Whether the same types meet in every run, in whatever order."""
     population = scene.cell.population
     if not isinstance(population, NetworkPopulation):
-        return len(scene.types) == 1 or scene.plan.size == scene.plan.group_size
+        return scene.plan.is_expected or len(scene.types) == 1 or scene.plan.size == scene.plan.group_size
     shuffled = sum(agent.nodes is None for agent in scene.types.values()) > 1
     is_placed = not shuffled or type(population) is CompleteGraph
     return is_placed and _has_fixed_network(scene) and population.mixing == 0
@@ -69,7 +78,7 @@ def _played(scene: Scene) -> list[int]:
 def _has_fixed_moves(scene: Scene) -> bool:
     """Whether each action's share of all moves is the same in every run."""
     are_pure = all(len(actions) == 1 for actions in scene.actions.values())
-    is_steady = scene.has_fixed_shares and scene.is_even and not scene.plan.conditions.random_length
+    is_steady = scene.has_fixed_shares and scene.is_even and not scene.has_random_length
     return len(_played(scene)) == 1 or (are_pure and is_steady)
 
 
@@ -78,12 +87,12 @@ def _action_shares(scene: Scene) -> Iterator[str]:
     for action, name in enumerate(scene.arena.action_names):
         if action not in varying:
             yield f"action.{name}"
-            if action == 0:
+            if action == scene.arena.cooperates:
                 yield "cooperation"
 
 
 def _payoffs(scene: Scene) -> Iterator[str]:
-    bounds, is_timed = payoff_bounds(scene), not scene.plan.conditions.random_length
+    bounds, is_timed = payoff_bounds(scene), not scene.has_random_length
     yield from (name for name, (low, high) in bounds.items() if low == high and (is_timed or low == 0))
     if is_timed and _has_fixed_moves(scene) and _is_additive(scene):
         yield from bounds if len(_played(scene)) == 1 else ["payoff"]

@@ -7,6 +7,7 @@ import numpy as np
 from coopsim.agents import Agent, Arena, FixedStrategy
 from coopsim.engine.plan import Plan
 from coopsim.experiment import Experiment
+from coopsim.experiment.payoffs import possible_types
 from coopsim.genes import Gene
 from coopsim.populations import CompleteGraph, Lattice, NetworkPopulation, RandomRegular, SmallWorld
 
@@ -20,8 +21,9 @@ class Scene:
         self.relinks = not is_start and cell.relinking is not None and cell.relinking.rate > 0
         self.programs = dict(zip(cell.agents, plan.programs, strict=True))
         self.counts = dict(zip(cell.agents, cell.type_counts(), strict=True))
-        mutates = self.evolution is not None and self.evolution.type_mutation_rate > 0
-        self.types = {name: agent for name, agent in cell.agents.items() if mutates or self.counts[name]}
+        self.types = {
+            name: cell.agents[name] for name in possible_types(cell) if self.evolution or self.counts[name]
+        }
         """The types that can appear."""
         self.has_fixed_shares = self.evolution is None or len(self.types) == 1
         self.genes = {
@@ -30,6 +32,8 @@ class Scene:
             }
             for name, agent in self.types.items()
         }
+
+        self.has_random_length = plan.conditions.random_length and not plan.is_expected
 
     def learns(self, name: str) -> bool:
         """Whether the type's greedy actions can change in its life."""
@@ -48,7 +52,8 @@ class Scene:
         everything = frozenset(range(self.arena.actions))
         if self.has_noise:
             return dict.fromkeys(self.types, everything)
-        start = everything if self.plan.conditions.random_start else frozenset([0])
+        imagined = self.plan.conditions.imagined_action
+        start = everything if imagined is None else frozenset([imagined])
         flips = self.cell.match.noise == 1
         played: dict[str, frozenset[int]] = dict.fromkeys(self.types, frozenset())
         while True:
@@ -73,10 +78,11 @@ class Scene:
     def is_even(self) -> bool:
         """Whether all agents play equally many matches, and each match counts for all of its players."""
         population = self.cell.population
-        if self.relinks or (self.evolution is not None and self.evolution.is_asynchronous):
+        replays = self.evolution is not None and self.evolution.is_asynchronous and not self.plan.is_expected
+        if self.relinks or replays:
             return False
         if not isinstance(population, NetworkPopulation):
-            return self.plan.size % self.plan.group_size == 0
+            return self.plan.is_expected or self.plan.size % self.plan.group_size == 0
         if type(population) is SmallWorld:
             return population.preserve_degree or population.rewiring == 0
         if type(population) is Lattice:

@@ -1,11 +1,13 @@
 """Which memory-one strategies each type can have."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from coopsim.measures import ORIGINS, STRATEGY_CODES
 from coopsim.runner.proofs.scene import Scene
+from coopsim.tracing.strategies import has_strategy
 
 
 def strategies_evolve(scene: Scene) -> bool:
@@ -15,9 +17,10 @@ def strategies_evolve(scene: Scene) -> bool:
 def constant_strategy_shares(scene: Scene) -> Iterator[str]:
     """Those of strategies that nobody can have, that everyone has, or that belong to types of fixed share."""
     inherits = scene.evolution is not None and scene.evolution.inherit == "learned"
+    labelled = _labelled(scene)
     for origin in ORIGINS:
         possible, unsettled = [], set()
-        for name in _labelled(scene):
+        for name in labelled:
             varies = _has_genes_in_table(scene, name) or (
                 scene.learns(name) and (origin == "learned" or inherits)
             )
@@ -32,10 +35,12 @@ def constant_strategy_shares(scene: Scene) -> Iterator[str]:
 
 
 def _labelled(scene: Scene) -> list[str]:
-    return [name for name in scene.types if scene.programs[name].is_memory_one]
+    return [
+        name for name, agent in scene.types.items() if has_strategy(agent, scene.programs[name], scene.arena)
+    ]
 
 
-def _start(scene: Scene, name: str) -> object:
+def _start(scene: Scene, name: str) -> Any:
     return next(iter(scene.types[name].tables().values())).start
 
 
@@ -54,6 +59,11 @@ def _first_codes(scene: Scene, name: str) -> set[str]:
     if callable(start := _start(scene, name)):
         return _any_code(scene, name)
     values = scene.types[name].parameters(scene.arena)[start] if isinstance(start, str) else start
-    table = np.broadcast_to(values, (4, 2))
+    table, letters = np.broadcast_to(values, (4, 2)), "CD"
+    if scene.arena.cooperates == 1:
+        table, letters = table[::-1], "DC"
     # The table may be held in either precision, and rounding can make a tie.
-    return {"".join("CD"[action] for action in held.argmax(axis=1)) for held in (table, np.float32(table))}
+    return {
+        "".join(letters[action] for action in held.argmax(axis=1))
+        for held in (table, table.astype(np.float32))
+    }

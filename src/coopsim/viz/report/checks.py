@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from typing import Literal
 
@@ -108,21 +109,24 @@ class Checks:
             own = self._means[cell] = means[done : done + len(stretches)]
             done += len(stretches)
             scales = np.where(shares, 1, np.maximum(np.nan_to_num(np.abs(own)).max(axis=0), 1e-12))
-            yield from self._drifts(cell, stretches, scales)
-            yield from self._splits(cell, own, scales)
+            checks = [partial(self._splits, cell, own, scales)]
+            if stretches.shape[1] >= (_FEWEST_RECORDS if len(stretches) >= FEWEST_RUNS else FEWEST_STRETCHES):
+                self._checked_for_drift += 1
+                checks.insert(0, partial(self._drifts, cell, stretches, scales))
+            for check in checks:
+                # A cell with a flag is checked again as if it were alone. That flags no further cell.
+                if any(check(self._level)):
+                    yield from check(LEVEL / len(self._measures))
 
-    def _drifts(self, cell: int, stretches: np.ndarray, scales: np.ndarray) -> Iterator[Flag]:
-        if stretches.shape[1] < (_FEWEST_RECORDS if len(stretches) >= FEWEST_RUNS else FEWEST_STRETCHES):
-            return
-        self._checked_for_drift += 1
-        for measure, change, scale in zip(self._measures, drift(stretches, self._level), scales, strict=True):
+    def _drifts(self, cell: int, stretches: np.ndarray, scales: np.ndarray, level: float) -> Iterator[Flag]:
+        for measure, change, scale in zip(self._measures, drift(stretches, level), scales, strict=True):
             if abs(change) > LEAST_DRIFT * scale:
                 text = f"{'rises' if change > 0 else 'falls'} by {abs(change):.3g} after burn-in"
                 yield Flag("drift", cell, measure, abs(change) / scale, text)
 
-    def _splits(self, cell: int, means: np.ndarray, scales: np.ndarray) -> Iterator[Flag]:
+    def _splits(self, cell: int, means: np.ndarray, scales: np.ndarray, level: float) -> Iterator[Flag]:
         for measure, values, scale in zip(self._measures, means.T, scales, strict=True):
-            if len(groups := outcomes(values, self._level, LEAST_GAP * scale)) > 1:
+            if len(groups := outcomes(values, level, LEAST_GAP * scale)) > 1:
                 texts = [f"{_extent(group)} in {counted(len(group), 'run')}" for group in groups]
                 size = (groups[-1].mean() - groups[0].mean()) / scale
                 yield Flag("split", cell, measure, size, f"is {', and '.join(texts)}")

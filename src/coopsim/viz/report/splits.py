@@ -8,6 +8,8 @@ from scipy.special import betainc
 from coopsim.viz.report.drift import FEWEST_RUNS
 
 _MOST_GAPS = 3
+_LONE_GAP = 5
+"""One run is an outcome only if it lies this many times the others' range from them."""
 _PLAIN_GAP = 10
 """A split is plain if its gap, times the runs in the smaller group, is this many times the groups' ranges."""
 _LEAST_LEVEL = 1e-4
@@ -30,7 +32,7 @@ def _split_in_two(values: np.ndarray, level: float) -> list[np.ndarray]:
     fewest, spread = min(map(len, groups)), np.ptp(values) - gap
     if gap * min(fewest, _PLAIN_GAP) > _PLAIN_GAP * spread:
         level = max(level, _LEAST_LEVEL)
-    elif gap <= spread or fewest == 1 or level < _LEAST_LEVEL:
+    elif gap <= spread * (_LONE_GAP if fewest == 1 else 1) or level < _LEAST_LEVEL:
         return [values]
     within = sum(len(group) * group.var() for group in groups) / (count * values.var())
     is_real = betainc((count - 2) / 2, 1 / 2, within) <= level * 0.5 ** (count - 1)
