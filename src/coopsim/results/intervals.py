@@ -53,7 +53,7 @@ class Limits:
         return Limits(self.low - other.high, self.high - other.low, self.is_irregular | other.is_irregular)
 
     def mean(self, axis: int) -> "Limits":
-        return Limits(self.low.mean(axis), self.high.mean(axis), self.is_irregular.any(axis))
+        return Limits(self.low.mean(axis), self.high.mean(axis), np.asarray(self.is_irregular.any(axis)))
 
 
 NO_LIMITS = Limits.between(-np.inf, np.inf)

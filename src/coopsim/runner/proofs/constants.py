@@ -1,8 +1,7 @@
 """The measures that are the same in every run of a cell."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from itertools import combinations
 
 from coopsim.games import PairGame, PublicGoods
 from coopsim.populations import CompleteGraph, NetworkPopulation
@@ -18,7 +17,7 @@ def constant_measures(scene: Scene) -> list[str]:
     else:
         proven |= {*_type_shares(scene), *_action_shares(scene), *_payoffs(scene)}
         proven |= {*constant_strategy_shares(scene)}
-        if not any(map(scene.learns, scene.types)):
+        if not any(traits.changes_table for traits in scene.types.values()):
             proven.add("action_change_rate")
     return [measure for measure in scene.plan.measures if measure in proven]
 
@@ -26,16 +25,20 @@ def constant_measures(scene: Scene) -> list[str]:
 def _is_deterministic(scene: Scene) -> bool:
     """Whether no match depends on chance, and chance does not decide which matches are played."""
     plan = scene.plan
-    if any(scene.genes.values()) or not scene.has_fixed_shares or _has_chance_in_matches(scene):
+    if (
+        any(traits.genes for traits in scene.types.values())
+        or not scene.has_fixed_shares
+        or _has_chance_in_matches(scene)
+    ):
         return False
-    if any(scene.programs[name].learns for name in scene.types):
+    if any(traits.program.learns for traits in scene.types.values()):
         # The order of the matches matters too, unless all are between the same players.
         return plan.is_pool and plan.size == plan.group_size and scene.evolution is None
     return (len(scene.types) == 1 and not plan.is_grouped) or _has_fixed_meetings(scene)
 
 
 def _has_chance_in_matches(scene: Scene) -> bool:
-    conditions, programs = scene.plan.conditions, [scene.programs[name] for name in scene.types]
+    conditions, programs = scene.plan.conditions, [traits.program for traits in scene.types.values()]
     return not scene.plan.is_expected and (
         scene.has_noise
         or conditions.draws_seats
@@ -49,7 +52,7 @@ def _has_fixed_meetings(scene: Scene) -> bool:
     population = scene.cell.population
     if not isinstance(population, NetworkPopulation):
         return scene.plan.is_expected or len(scene.types) == 1 or scene.plan.size == scene.plan.group_size
-    shuffled = sum(agent.nodes is None for agent in scene.types.values()) > 1
+    shuffled = sum(traits.agent.nodes is None for traits in scene.types.values()) > 1
     is_placed = not shuffled or type(population) is CompleteGraph
     return is_placed and _has_fixed_network(scene) and population.mixing == 0
 
@@ -103,7 +106,6 @@ def _is_additive(scene: Scene) -> bool:
     game = scene.cell.game
     if not isinstance(game, PairGame) or game.draws_seats:
         return type(game) is PublicGoods
-    payoffs = game.matrix()[np.ix_(_played(scene), _played(scene))]
-    alike = payoffs.diagonal()
-    rounding = 1e-12 * np.abs(payoffs).max()
-    return bool(np.abs(payoffs + payoffs.T - alike - alike[:, None]).max() <= rounding)
+    paid, rounding = game.matrix().tolist(), 1e-12 * (scene.arena.highest_payoff - scene.arena.lowest_payoff)
+    pairs = combinations(_played(scene), 2)
+    return all(abs(paid[a][b] + paid[b][a] - paid[a][a] - paid[b][b]) <= rounding for a, b in pairs)
