@@ -60,3 +60,9 @@ def test_agents_with_no_strategy_label_are_drawn(tmp_path):
     viz.write_report(results, tmp_path / "report.html")
     with pytest.raises(cs.ExperimentError, match="no type"):
         viz.plot_strategies(results_of(game=cs.PrisonersDilemma(), agents={"coin": agents["coin"]}))
+
+
+def test_a_round_robin_needs_no_cooperation():
+    table = cs.round_robin(ACTIONS, game=GAME, replicates=2)
+    assert table.to_numpy().tolist() == table.high.to_numpy().tolist() == GAME.matrix().tolist()
+    assert table.cooperation.isna().all(axis=None)

@@ -32,7 +32,7 @@ class PayoffTable(pd.DataFrame):
     high: pd.DataFrame
     """The ends of each payoff's 95% interval across replicates."""
     cooperation: pd.DataFrame
-    """The row type's share of cooperative moves, in the last generation."""
+    """The row type's share of cooperative moves, in the last generation; NaN if the game has none."""
     ranking: pd.DataFrame
     """Each type's mean over its row, with an interval, the best first."""
     seed: int
@@ -91,7 +91,8 @@ def round_robin(
     measures = ["a.payoff", "b.payoff"]
     payoffs = results.replicates[measures].to_numpy().reshape(shape).swapaxes(1, 2)[seats].mean(axis=2)
     limits = results.limits(measures)[seats].mean(axis=2)
-    sides = [results.agents.cooperation[results.agents.type == side] for side in "ab"]
+    last = results.agents.reindex(columns=["type", "cooperation"])
+    sides = [last.cooperation[last.type == side] for side in "ab"]
     cooperation = np.stack(sides, axis=1).reshape(shape).swapaxes(1, 2)[seats].mean(axis=(2, 3))
 
     def square(values: Any) -> pd.DataFrame:
