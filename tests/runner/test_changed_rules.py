@@ -73,7 +73,7 @@ PLACES = ("CONFIG.rate", "ARGS.rate", "Params.RATE", "float(FILE.read_text())", 
 
 @pytest.fixture
 def run(tmp_path):
-    def run(body, rate=0.2, replicates=2, above=""):
+    def run(body, rate=0.2, replicates=2, above="", workers=None):
         file = tmp_path / "rate.txt"
         file.write_text(str(rate))
         names = {"__name__": "a_script"}
@@ -85,7 +85,7 @@ def run(tmp_path):
         experiment = cs.Experiment(
             **names["TABLES"], population=cs.Pool(size=10), generations=2, replicates=replicates, seed=1
         )
-        return cs.run(experiment, out=tmp_path / "out", report=False, progress=False)
+        return cs.run(experiment, out=tmp_path / "out", workers=workers, report=False, progress=False)
 
     return run
 
@@ -108,6 +108,13 @@ def test_a_changed_constant_is_seen_wherever_it_lies(run, rule, place):
         with pytest.raises(cs.ExperimentError, match=r"your rule 'changing_\w+' has changed"):
             run(rule.format(place), rate=0.7, replicates=replicates)
     assert len(run(rule.format(place), replicates=3, above="# Lines have moved.\n\n").replicates) == 3
+
+
+def test_a_rule_that_changes_during_a_run_is_not_played(run, tmp_path, watch, single_runs):
+    watch.before = lambda runs, batch: (tmp_path / "rate.txt").write_text("0.7")
+    with pytest.raises(cs.RunError, match="your rule 'changing_learner' has changed since") as caught:
+        run(LEARNER.format("float(FILE.read_text())"), replicates=30, workers=1)
+    assert len(caught.value.results.replicates) == 1
 
 
 @pytest.mark.parametrize(

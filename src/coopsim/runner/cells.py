@@ -10,6 +10,7 @@ import numpy as np
 from coopsim.experiment import Experiment, check_can_run
 from coopsim.populations import NetworkPopulation, Population
 from coopsim.results.records import StoredCell
+from coopsim.runner.fingerprints import cell_fingerprints
 from coopsim.runner.waiting import interruptibly
 
 _MOST_TABLE_BYTES_IN_A_BATCH = 2**26
@@ -23,6 +24,8 @@ class PlannedCell:
     stored: StoredCell
     labels: np.ndarray | None
     """The nodes' labels, if they are not their numbers."""
+    fingerprints: frozenset[tuple[str, str, str]]
+    """What the user's rules came to when the run was planned."""
     batch_key: Hashable
     batch_size: int
     rounds: int
@@ -76,6 +79,7 @@ def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
                 own,
                 stored,
                 column,
+                fingerprints=frozenset(cell_fingerprints(own)),
                 batch_key=key,
                 batch_size=max(1, min(batch_size, _MOST_TABLE_BYTES_IN_A_BATCH // table_bytes)),
                 rounds=max(1, round(engine.rounds_per_generation(own) * own.generations)),

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from coopsim.errors import BatchError, CoopsimError
+from coopsim.errors import BatchError, CoopsimError, RunError
 from coopsim.results.records import Block, Record, RunId
 from coopsim.runner.batches import Job, Task
+from coopsim.runner.fingerprints import cell_fingerprints
 
 if TYPE_CHECKING:
     from coopsim.engine import Batch
@@ -71,13 +72,21 @@ def play(
         yield Failed(runs, culprit, cause, error)
 
 
-def _play(task: Task, checkpoints: bool, started: Callable[["Batch"], None]) -> Iterator[Event]:
+def _batch_of(task: Task) -> "Batch":
+    """A rule that reads a file or a global may have become another model since the first batch."""
     from coopsim import engine
 
+    with engine.tracing_once():
+        for cell in {id(job.cell): job.cell for job in task.jobs}.values():
+            for kind, *_ in set(cell_fingerprints(cell.experiment)) - cell.fingerprints:
+                raise RunError(f"your rule {kind!r} has changed since the experiment began to run")
+        runs = [engine.Run(job.cell.experiment, job.replicate) for job in task.jobs]
+        return engine.Batch(runs, threads=task.threads)
+
+
+def _play(task: Task, checkpoints: bool, started: Callable[["Batch"], None]) -> Iterator[Event]:
     jobs, experiment = task.jobs, task.jobs[0].cell.experiment
-    batch = engine.Batch(
-        [engine.Run(job.cell.experiment, job.replicate) for job in jobs], threads=task.threads
-    )
+    batch = _batch_of(task)
     started(batch)
     series: list[Block] = []
     stages: list[list[Record]] = []
