@@ -71,7 +71,7 @@ def test_a_key_clears_the_one_that_it_excludes():
     form = form_on("Game", SMALL)
     boxes(form)["match.stop_probability"].children[0].value = ".5"
     assert boxes(form)["match.rounds"].children[0].value == ""
-    assert form.draft.experiment().match == cs.Match(stop_probability=0.5, noise=0.05)
+    assert form.draft.experiment().match == cs.Match(stop_probability=0.5, noise=0.05, payoffs="sampled")
 
 
 def test_types_and_optional_tables_come_and_go():

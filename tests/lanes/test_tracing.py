@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from coopsim import lanes
+from coopsim.engine.kernels import luck
 from coopsim.engine.stages.generations import run_stage
 from coopsim.lanes.branches import explore
 from coopsim.lanes.compiler import compile_kernel, vector_lanes
@@ -32,6 +33,25 @@ def compiled(functions, inputs, width):
     addresses = np.array([array.ctypes.data for array in arrays])
     run_stage(compile_kernel(kernel, width), addresses.ctypes.data, 0, len(results))
     return results.T
+
+
+def test_a_chance_compares_the_same_as_a_whole_number():
+    steps = [0, 1, 2, 999, 1000, 1001, 1023, 1024, 1025, 2**23, 2**24 - 1]
+    limits = [-1, 1e-40, 2, np.nan, *((step + part) / 2**24 for step in [*steps, 2**24] for part in (0, 0.3))]
+    grid = np.meshgrid(steps, [0, 0.2, 0.3, 0.4, 1 - 2**-24], limits)
+    inputs = [(grid[0].astype(int) << 8).astype(np.int32), *(part.astype(np.float32) for part in grid[1:])]
+
+    def plainly(draw, offset, limit):
+        return luck.as_chance(draw, offset) < limit
+
+    def wholly(draw, offset, limit):
+        rewritten = luck.with_whole_comparisons(plainly(draw, offset, limit), draw, offset, {limit.key})
+        assert rewritten.args[0].type == INT
+        return rewritten
+
+    plain, whole = compiled([plainly, wholly], [part.ravel() for part in inputs], vector_lanes())
+    assert 0 < plain.mean() < 1
+    np.testing.assert_array_equal(whole, plain)
 
 
 # R is a real number, W a whole one and C a condition. A divisor is never zero.
@@ -141,12 +161,11 @@ def maths(request):
     return evaluate
 
 
-def test_exp_is_within_its_stated_error_and_level_beyond(maths):
+def test_exp_is_within_its_stated_error_and_has_the_range_of_a_double(maths):
     x = np.linspace(-60, 80, 1_000_001, dtype=np.float32)
     np.testing.assert_allclose(maths("exp", x), np.exp(x.astype(float)), rtol=1e-5)
-    np.testing.assert_array_equal(
-        maths("exp", [-np.inf, -1e3, 1e3, np.inf]), maths("exp", [-60, -60, 80, 80])
-    )
+    np.testing.assert_allclose(maths("exp", [-700, 700]), np.exp([-700, 700]), rtol=1e-4)
+    np.testing.assert_array_equal(maths("exp", [-np.inf, -1e3, 1e3, np.inf]), [0, 0, np.inf, np.inf])
     assert maths("exp", [0]) == 1
 
 

@@ -84,7 +84,7 @@ class Seat:
 
     def chance(self, move):
         steps, offset = np.float32(self.draw(move) >> 8), np.float32((self.start >> 8) / 2**24)
-        return (steps + offset if steps < 1024 else steps) / 2**24
+        return (steps + offset * (steps < 1024)) / 2**24
 
     def with_noise(self, move, action, noise, actions):
         word = self.draw(move) * (GOLDEN_32 + 1) & MASK_32

@@ -23,7 +23,7 @@ GAMES = {
     "prisoners_dilemma": cs.PrisonersDilemma(),
     "donation": cs.Donation(),
     "snowdrift": cs.Snowdrift(),
-    "matrix": cs.MatrixGame(payoffs=((1, 0, 2), (2, 1, 0), (0, 2, 1))),
+    "matrix": cs.MatrixGame(payoffs=((1, 0, 2), (2, 1, 0), (0, 2, 1)), cooperates="1"),
     "two_roles": cs.MatrixGame(payoffs=((3, 0), (0, 2)), column_payoffs=((2, 0), (0, 3))),
     "centipede": cs.Centipede(),
     "public_goods": cs.PublicGoods(multiplier=3),
@@ -96,8 +96,8 @@ def test_every_built_in_kind_is_tried(family, tried):
 
 def covering_sample():
     """Every learner and every game; every pair of population and rule, since those compile nothing new."""
-    games = ("public_goods", "two_roles", "matrix", "centipede", "donation", "rich_public_goods", "snowdrift")
-    pairs = [*zip(LEARNERS, (*games, "prisoners_dilemma"), strict=True), ("fixed", "public_goods")]
+    games = ("public_goods", "two_roles", "matrix", "centipede", "prisoners_dilemma", "rich_public_goods")
+    pairs = [*zip(LEARNERS, (*games, "snowdrift", "donation"), strict=True), ("fixed", "public_goods")]
     for turn, (population, rule) in enumerate(product(POPULATIONS, RULES)):
         yield *(pairs[0] if population == "file" else pairs[turn % len(pairs)]), population, rule
 

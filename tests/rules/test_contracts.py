@@ -113,8 +113,8 @@ class Picky(Plain):
     ("kind", "message"),
     [
         (Plain, "reads back from a file: Plain has no kind"),
-        (Overreaching, r"without a fault: .* outside 0 to 1\n  in PrisonersDilemma"),
-        (Unbounded, "without a fault: .* no longer finite"),
+        (Overreaching, r"without a fault: .* outside 0 to 1\n.*def choose.*\n  in PrisonersDilemma"),
+        (Unbounded, "without a fault: .* gave me.values a value that is not finite"),
         (SelfReading, "a gene works as its number does: .* read it as me.NAME"),
         (GeneShy, "a gene works as its number does: payoff differs"),
         (Fickle, "the same seed gives the same result"),

@@ -158,7 +158,7 @@ def test_ctrl_c_says_how_to_go_on_and_a_killed_run_frees_its_folder(tmp_path):
             process.kill()
     with start_run(file, out) as process:
         try:
-            assert "go on from checkpoints" in process.stderr.readline() + process.stderr.readline()
+            assert "go on from checkpoints" in "".join(process.stderr.readline() for _ in range(3))
             process.send_signal(signal.SIGINT)
             message = process.communicate(timeout=60)[1]
         finally:

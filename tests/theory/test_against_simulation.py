@@ -46,6 +46,14 @@ def test_fixed_strategies(changes):
     assert_agrees(**usual | changes)
 
 
+def test_noise_and_chance_go_into_the_stationary_shares():
+    rule = cs.Fermi(selection_strength=2, type_mutation_rate=0.1)
+    settings = {"generations": 10_000, "burn_in": 500, "record_every": 10_000}
+    assert_agrees(
+        agents=MIXED, population=cs.Pool(size=6), match=cs.Match(noise=0.1), evolution=rule, **settings
+    )
+
+
 @pytest.mark.parametrize(
     "rule", [cs.Fermi, pytest.param(cs.BirthDeath, marks=slow), pytest.param(cs.DeathBirth, marks=slow)]
 )
@@ -61,7 +69,7 @@ def test_stationary_shares(rule, fitness, population):
     assert_agrees(
         agents=PURE,
         population=population,
-        match=cs.Match(rounds=10),
+        match=cs.Match(rounds=10, payoffs="expected"),
         evolution=rule(selection_strength=0.7, type_mutation_rate=0.1, fitness=fitness),
         generations=10_000,
         burn_in=500,

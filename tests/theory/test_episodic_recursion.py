@@ -108,9 +108,9 @@ def test_no_sampled_mixture_beats_the_optimum():
 
 
 def test_a_table_is_read_by_name_whatever_the_order_of_its_columns():
-    table = pd.DataFrame({"d": [0, 1], "c": [2, 6]}, index=["c", "d"])
+    table = pd.DataFrame({"defect": [0, 1], "cooperate": [2, 6]}, index=["cooperate", "defect"])
     some = theory.behavioral_equilibria(table)[-1]
-    assert (some.actions, some.cooperation) == (("c", "d"), pytest.approx(1 / 7))
+    assert (some.actions, some.cooperation) == (("cooperate", "defect"), pytest.approx(1 / 7))
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ def experiment(**changes):
 def test_fixed_strategies_earn_their_mean_against_the_others():
     values = theory.predict(experiment()).values
     expected = {"tft.payoff": 2.3, "alld.payoff": 1.4, "payoff": 2.075, "cooperation": 0.525}
+    expected |= {"action.cooperate": 0.525, "action.defect": 0.475}
     assert values == pytest.approx(expected | {"tft.share": 0.75, "alld.share": 0.25})
 
 
@@ -43,11 +44,8 @@ def test_evolving_strategies_get_the_stationary_shares():
         {"agents": {"a": cs.FixedStrategy(strategy=cs.Gene(0, 1))}},
         {"evolution": cs.Fermi()},
         {"evolution": cs.WrightFisher(type_mutation_rate=0.1)},
-        {"evolution": MUTATING, "match": cs.Match(noise=0.1)},
-        {
-            "evolution": MUTATING,
-            "agents": {"a": cs.FixedStrategy(strategy="random"), "b": cs.FixedStrategy()},
-        },
+        {"evolution": MUTATING, "match": cs.Match(noise=0.1, payoffs="sampled")},
+        {"evolution": MUTATING, "population": cs.Pool(size=4, matches=2)},
         {"evolution": MUTATING, "population": cs.Star(size=5)},
         {"population": cs.Star(size=5), "agents": FIXED | {"tft": cs.FixedStrategy(nodes=[0])}},
     ],

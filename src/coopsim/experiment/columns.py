@@ -23,7 +23,7 @@ RESULT_COLUMNS = frozenset(
     | _with_intervals("payoff", "cooperation", "action_change_rate")
     | _with_intervals("mean_degree", "clustering", "path_length", "largest_component")
     | {"claim", "paper", "ours", "interval", "verdict", "measured", "checks", "criterion", "run"}
-    | {"value", "low", "high", "least", "most"}
+    | {"value", "low", "high", "least", "most", "is_of_these_runs"}
 )
 """Those of a results folder. Names with a dot, such as action.NAME, need no entry, as no axis has a dot."""
 

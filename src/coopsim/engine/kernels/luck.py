@@ -6,7 +6,9 @@ its tweak both come from the generation's 64-bit key, so two seats whose counter
 
 from typing import Any
 
-from coopsim.lanes.values import FLOAT, Value, cast, where
+from coopsim.lanes import floor, minimum
+from coopsim.lanes.expressions import replaced, walk
+from coopsim.lanes.values import FLOAT, INT, Value, cast, where
 
 STEP = 0x9E3779B9
 SEAT_STEP = 0x85EBCA6B
@@ -33,8 +35,39 @@ def as_chance(draw: Value, offset: Value) -> Value:
 
     Without that, an event with any chance below one step would happen with the chance of a whole one.
     """
-    steps = cast(draw >> 8, FLOAT)
-    return (steps + where(steps < SHIFTED_STEPS, offset, 0.0)) * 2.0**-24
+    return _shifted(cast(draw >> 8, FLOAT), offset) * 2.0**-24
+
+
+def _shifted(steps: Value, offset: Value) -> Any:
+    return steps + where(steps < SHIFTED_STEPS, offset, 0.0)
+
+
+def with_whole_comparisons(action: Value, draw: Value, offset: Value, constants: set[str]) -> Value:
+    """Rewrite each `chance < limit` as a comparison of whole numbers, which gives the same answer.
+
+    This pays where the limit is made of `constants`, since its conversion then leaves the loop over rounds.
+    """
+    chance = as_chance(draw, offset)
+
+    def steps_below(limit: Value) -> Value | None:
+        if all(_is_constant(part, constants) for part in walk([limit])):
+            scaled = where(limit > 0, minimum(limit, 1.0), 0.0) * 2.0**24
+            whole = floor(scaled)
+            own, previous = (_shifted(cast(steps, FLOAT), offset) for steps in (whole, whole - 1))
+            return cast(whole + (own < scaled) - (previous >= scaled), INT)
+        if limit.op != "select":
+            return None
+        yes, no = map(steps_below, limit.args[1:])
+        return None if yes is None or no is None else where(limit.args[0], yes, no)
+
+    tests = [part for part in walk([action]) if part.op == "<" and part.args[0].key == chance.key]
+    limits = {test.key: steps_below(test.args[1]) for test in tests}
+    return replaced(action, {key: (draw >> 8) < limit for key, limit in limits.items() if limit is not None})
+
+
+def _is_constant(value: Value, constants: set[str]) -> bool:
+    """Whether the value is as constant as its arguments."""
+    return value.key in constants if value.op in ("variable", "place") else True
 
 
 def with_noise(action: Value, draw: Value, threshold: Value, actions: int) -> Any:

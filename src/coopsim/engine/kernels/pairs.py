@@ -112,6 +112,8 @@ class PairKernel(Kernel):
             else None
         )
         self.before_rounds = self.write([])
+        for player in players:
+            player.loops_over_rounds = not self.conditions.one_round
         with nullcontext(0) if self.conditions.one_round else self.loop(self.length) as played:
             self._play_round(past, chosen, counts, played)
         if counts:

@@ -59,6 +59,7 @@ class Player:
         self.agent = venue.kernel.variable(agent)
         self.subject = subject(venue.kernel, program.layout, self.agent, *venue.payoff_range)
         self.role: Any = 0
+        self.loops_over_rounds = False
 
     def sit(self, stream: Value) -> None:
         kernel = self.venue.kernel
@@ -93,6 +94,8 @@ class Player:
 
     def move(self, history: History, draw: Value) -> Any:
         action = choose(self.subject, self.rule, self.state(history), luck.as_chance(draw, self.offset))
+        if self.loops_over_rounds:
+            action = luck.with_whole_comparisons(action, draw, self.offset, self.subject.parameters())
         if self.venue.conditions.noisy:
             return luck.with_noise(action, draw, self.venue.noise, self.program.layout.actions)
         return action

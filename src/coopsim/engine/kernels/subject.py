@@ -74,6 +74,11 @@ class Subject(TracedAgent):
             (self.home(name, cell), held) for name in names for cell, held in enumerate(self.variables[name])
         ]
 
+    def parameters(self) -> set[str]:
+        """The keys of the variables that hold parameters, which no rule can change."""
+        held = (cells for name, cells in self.variables.items() if name not in self.layout.tables)
+        return {variable.key for cells in held for variable in cells}
+
     def home(self, name: str, cell: Any) -> Value:
         """Where a variable is loaded from and saved to."""
         field = self.layout.fields[name]
