@@ -10,7 +10,7 @@ from datetime import date
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from coopsim.runner.machine import available_cores, available_memory
+from coopsim.runner.planning.machine import available_cores, available_memory
 
 PACKAGES = "coopsim numba numpy scipy pandas networkx distributed egttools mesa axelrod igraph"
 

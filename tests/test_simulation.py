@@ -123,6 +123,16 @@ def test_states_are_named_with_the_own_move_first():
     assert chances.to_dict() == {"CC": 1, "CD": 0, "DC": 1, "DD": 0}
 
 
+def test_a_simulation_and_a_transcript_name_states_alike():
+    payoffs, learner = [[0, 1, 2]] * 3, cs.QLearning(memory=1)
+    # Joined by a slash, the first two actions would give the same name in either order.
+    game = cs.MatrixGame(payoffs=payoffs, column_payoffs=payoffs, actions=["a", "a/a", "b"])
+    experiment = cs.Experiment(game=game, population=cs.Pool(size=2), agents={"a": learner}, generations=1)
+    names = cs.Simulation(experiment).agent(0).innate.index.tolist()
+    assert names == cs.play(learner, learner, game=game).rounds["a.state"].cat.categories.tolist()
+    assert (names[1], names[-1]) == ("first a/'a/a'", "second b/b")
+
+
 def test_the_picture_colors_each_node_by_its_value():
     simulation = cs.Simulation(cs.Experiment(**vars(LEARNERS) | {"population": NAMED})).step(2)
     ax = simulation.plot("payoff", ax=detached_figure().subplots())
@@ -148,7 +158,7 @@ def test_mistakes_are_named(mistake, message):
 
 
 def test_a_run_too_large_for_memory_is_refused(monkeypatch):
-    monkeypatch.setattr("coopsim.runner.budget.available_memory", lambda: 10**8)
+    monkeypatch.setattr("coopsim.runner.planning.budget.available_memory", lambda: 10**8)
     with pytest.raises(cs.ExperimentError, match=r"lower population\.size"):
         cs.Simulation(LEARNERS.with_settings({"population.size": 10**6}))
 

@@ -79,7 +79,7 @@ if TYPE_CHECKING:
         SmallWorld as SmallWorld,
         Star as Star,
     )
-    from coopsim.results import Results as Results, load as load
+    from coopsim.public_results import Results as Results, load as load
     from coopsim.runner import estimate as estimate, run as run
     from coopsim.simulation import Simulation as Simulation
 
@@ -98,7 +98,7 @@ _NAMES = {
     "genes": "Gene Heritable heritable",
     "populations": "CompleteGraph ErdosRenyi GivenNetwork Lattice NetworkFile NetworkPopulation Pool "
     "Population RandomRegular ScaleFree SmallWorld Star",
-    "results": "Results load",
+    "public_results": "Results load",
     "runner": "estimate run",
     "simulation": "Simulation",
 }

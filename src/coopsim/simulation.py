@@ -15,19 +15,21 @@ from coopsim.experiment import Experiment, check_can_run
 from coopsim.experiment.model import MOST_REPLICATES, draw_seed
 from coopsim.mistakes import suggestion
 from coopsim.populations import Lattice, Network
+from coopsim.results.agent_state import AgentState, agent_state
+from coopsim.results.choices import cell_numbers
 from coopsim.results.records import Block, MemorySource
 from coopsim.results.tables import Assembly
-from coopsim.runner.batches import Job, threads_for
-from coopsim.runner.budget import as_experiment, fit_machine
-from coopsim.runner.cells import plan_cells
-from coopsim.runner.machine import available_cores
-from coopsim.runner.portrait import Portrait, portrait
-from coopsim.runner.stepping import SteppedRun
+from coopsim.runner.execution.batches import Job, threads_for
+from coopsim.runner.execution.stepping import SteppedRun
+from coopsim.runner.planning.arguments import as_experiment
+from coopsim.runner.planning.budget import fit_machine
+from coopsim.runner.planning.cells import plan_cells
+from coopsim.runner.planning.machine import available_cores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from coopsim.viz.layout import Layout
+    from coopsim.viz.layout import NodeLayout
 
 
 class Simulation:
@@ -142,7 +144,7 @@ class Simulation:
         with self._run.at_rest() as run:
             return run.agents()[column].copy()
 
-    def agent(self, node: Any) -> Portrait:
+    def agent(self, node: Any) -> AgentState:
         """The genes, and the innate and learned values, of the agent on the node with this label."""
         label = str(node) if self.labels.dtype == object else node
         found: Any = np.flatnonzero(self.labels == label) if isinstance(label, str | Integral) else []
@@ -150,7 +152,7 @@ class Simulation:
             first = ", ".join(map(repr, self.labels[:3].tolist()))
             raise ExperimentError(f"no node has the label {node!r}; the {len(self.labels):,} begin {first}")
         with self._run.at_rest() as run:
-            return portrait(self.experiment, run.agents(), found[0], self.labels[found].tolist()[0])
+            return agent_state(self.experiment, run.agents(), found[0], self.labels[found].tolist()[0])
 
     @property
     def network(self) -> Network | None:
@@ -164,7 +166,7 @@ class Simulation:
             return Network(network.size, network.edges.copy(), weights, labels)
 
     @cached_property
-    def layout(self) -> "Layout":
+    def layout(self) -> "NodeLayout":
         """Where the agents stand in pictures. It is worked out once, so that they stay in place."""
         from coopsim.viz.layout import grid_layout, network_layout, pool_layout
 
@@ -218,17 +220,12 @@ def _whole_number(name: str, value: Any, most: float = np.inf) -> int:
 def _chosen_cell(experiment: Experiment, choice: int | Mapping[str, Any] | None) -> Experiment:
     cells = experiment.cells()
     if choice is not None and not isinstance(choice, Mapping):
-        return cells[_whole_number("cell", choice, len(cells) - 1)].experiment
-    for axis, value in (choice or {}).items():
-        if axis not in (axes := cells[0].settings):
-            known = suggestion(axis, axes, "axes") if axes else "the experiment has none"
-            raise ExperimentError(f"cell: there is no axis {axis!r}; {known}")
-        values = list(dict.fromkeys(cell.settings[axis] for cell in cells))
-        if not (cells := [cell for cell in cells if cell.settings[axis] == value]):
-            raise ExperimentError(f"cell: {axis} is never {value!r} here; its values are {values}")
-    if len(cells) > 1:
+        choice = _whole_number("cell", choice, len(cells) - 1)
+    settings = pd.DataFrame([cell.settings for cell in cells], dtype=object)
+    first, *others = cell_numbers({} if choice is None else choice, settings)
+    if others:
         raise ExperimentError(
-            f"a simulation plays one cell, and there are {len(cells):,} to choose from; give its number in "
-            f"experiment.cells(), or its settings, as in cell={cells[0].settings}"
+            f"a simulation plays one cell, and there are {len(others) + 1:,} to choose from; give its number "
+            f"in experiment.cells(), or its settings, as in cell={cells[first].settings}"
         )
-    return cells[0].experiment
+    return cells[first].experiment

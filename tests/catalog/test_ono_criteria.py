@@ -7,7 +7,7 @@ import pytest
 import coopsim as cs
 from coopsim import catalog
 from coopsim.catalog.ono_ishizuka.claims import CHANGE, DISCOUNT, NOISE, RATE, REWIRING, claims
-from coopsim.runner.cells import plan_cells
+from coopsim.runner.planning.cells import plan_cells
 
 
 def as_in_the_paper(pool, learning, noise, rewiring):

@@ -127,7 +127,7 @@ def test_the_curves_get_every_generation_at_full_speed():
 
 
 def test_a_run_too_large_for_memory_is_refused_before_it_starts(monkeypatch):
-    monkeypatch.setattr("coopsim.runner.budget.available_memory", lambda: 10**8)
+    monkeypatch.setattr("coopsim.runner.planning.budget.available_memory", lambda: 10**8)
     refusal = next(news_of(SMALL.with_settings({"population.size": 10**6}), Wishes()))
     assert isinstance(refusal, Refused) and "GB of memory" in str(refusal.error)
     form = form_on("Population", SMALL)

@@ -3,13 +3,14 @@ from types import SimpleNamespace
 import pytest
 
 from coopsim import engine
-from coopsim.runner import launch, play
+from coopsim.runner.execution import chunks, play
+from coopsim.runner.folder import lifecycle
 
 
 @pytest.fixture(autouse=True)
 def no_report(monkeypatch):
     """Reports are slow to draw, and have their own tests."""
-    monkeypatch.setattr(launch, "add_report", lambda folder, display: None)
+    monkeypatch.setattr(lifecycle, "add_report", lambda folder, display: None)
 
 
 @pytest.fixture
@@ -44,4 +45,4 @@ def checkpoint_always(monkeypatch):
     monkeypatch.setattr(play, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(play, "_CHECKPOINT_BYTES_A_SECOND", float("inf"))
     monkeypatch.setattr(play, "_ROUNDS_IN_FIRST_CHUNK", 0)
-    monkeypatch.setattr(play, "_CHUNK_SECONDS", 0)
+    monkeypatch.setattr(chunks, "CHUNK_SECONDS", 0)

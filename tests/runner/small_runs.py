@@ -91,7 +91,7 @@ def flip(path, place, bit=0):
 def start_run(file, folder, workers=2):
     """Run an experiment file in a process of its own, which prints a line when it is about to begin."""
     script = (
-        "import sys, coopsim, coopsim.engine, coopsim.runner.play as play\n"
+        "import sys, coopsim, coopsim.engine, coopsim.runner.execution.play as play\n"
         "play.CHECKPOINT_SECONDS = 0.05\n"
         "play._CHECKPOINT_BYTES_A_SECOND = 1e12\n"
         "coopsim.engine.runs_per_batch = lambda experiment: 2\n"

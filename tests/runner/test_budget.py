@@ -11,8 +11,8 @@ from small_runs import small
 import coopsim as cs
 from coopsim import engine
 from coopsim.engine import costs, replays
-from coopsim.runner import budget, machine
-from coopsim.runner.batches import Job, divide
+from coopsim.runner.execution.batches import Job, divide
+from coopsim.runner.planning import budget, machine
 
 
 @pytest.fixture
@@ -108,7 +108,7 @@ def test_the_memory_that_a_run_reserves_is_estimated(population, rule, game):
 LIMITED = """
 import resource, sys
 import coopsim as cs
-from coopsim.runner.ulimits import ulimits
+from coopsim.runner.planning.ulimits import ulimits
 
 file, folder, kind = sys.argv[1], sys.argv[2], getattr(resource, sys.argv[3])
 experiment = cs.Experiment.from_file(file)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import coopsim as cs
-from coopsim.runner import provenance
+from coopsim.runner.planning import provenance
 
 HEAD = """
 import argparse, dataclasses, math, pathlib, types

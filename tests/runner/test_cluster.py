@@ -9,7 +9,7 @@ import pytest
 from small_runs import assert_same, contents, fragile, lasting, small, wait_until
 
 import coopsim as cs
-from coopsim.runner import cluster as cluster_module
+from coopsim.runner.execution import cluster as cluster_module
 
 distributed = pytest.importorskip("distributed")
 
@@ -116,9 +116,9 @@ def test_a_killed_worker_changes_nothing(cluster, tmp_path):
     client, workers = cluster
 
     def checkpoint_often():
-        import coopsim.runner.play
+        import coopsim.runner.execution.play
 
-        coopsim.runner.play.CHECKPOINT_SECONDS = 0.05
+        coopsim.runner.execution.play.CHECKPOINT_SECONDS = 0.05
         return os.getpid()
 
     victim = next(address for address, pid in client.run(checkpoint_often).items() if pid == workers[0].pid)

@@ -11,7 +11,7 @@ from small_runs import assert_same, flip, small, stop_at
 import coopsim as cs
 from coopsim.results import checksums, parquet
 from coopsim.results import folder as layout
-from coopsim.runner.checkpoints import Checkpoints
+from coopsim.runner.folder.checkpoints import Checkpoints
 
 
 def read_whole(folder, table):

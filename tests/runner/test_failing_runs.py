@@ -6,7 +6,7 @@ from small_runs import assert_same, fragile, small
 
 import coopsim as cs
 from coopsim import engine
-from coopsim.runner.failures import TRIAL_RUNS
+from coopsim.runner.execution.failures import TRIAL_RUNS
 
 
 def failure(experiment, **options):

@@ -8,7 +8,7 @@ import pytest
 from small_runs import assert_same, contents, small
 
 import coopsim as cs
-from coopsim.runner.files import claimed
+from coopsim.runner.folder.files import claimed
 from coopsim.viz.report import write_report
 
 FINISHED = {

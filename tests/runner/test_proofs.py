@@ -3,7 +3,7 @@
 import pytest
 
 import coopsim as cs
-from coopsim.runner.cells import plan_cells
+from coopsim.runner.planning.cells import plan_cells
 
 C, D, MIRROR = (cs.FixedStrategy(strategy=name) for name in ("cooperator", "defector", "tit_for_tat"))
 ABSENT = cs.FixedStrategy(strategy="pavlov", count=0)

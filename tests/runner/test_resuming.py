@@ -9,7 +9,7 @@ from small_runs import assert_same, contents, lasting, small, start_run, stop_at
 
 import coopsim as cs
 from coopsim.results import parquet, tables
-from coopsim.runner import checkpoints as checkpoints_module
+from coopsim.runner.planning import provenance
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
@@ -59,7 +59,7 @@ def test_a_checkpoint_from_other_source_code_is_never_restored(
 ):
     unbroken = cs.run(small())
     with monkeypatch.context() as patch:
-        patch.setattr(checkpoints_module, "code_hashes", lambda: {"engine": "before an edit"})
+        patch.setattr(provenance, "code_hashes", lambda: {"engine": "before an edit"})
         stop_at(watch, (0.1, 0), generation=4)
         with pytest.raises(KeyboardInterrupt, match="with checkpoints"):
             cs.run(small(), out=tmp_path, workers=1)

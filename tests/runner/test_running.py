@@ -12,7 +12,7 @@ import coopsim as cs
 from coopsim import engine
 from coopsim.results import tables
 from coopsim.rules import Heritable, heritable
-from coopsim.runner import batches
+from coopsim.runner.execution import batches
 
 
 def test_tables_hold_what_the_engine_gave():

@@ -7,7 +7,7 @@ import coopsim as cs
 from coopsim.viz.report.checks import LEAST_DRIFT, LEAST_GAP, LEVEL, Checks
 from coopsim.viz.report.drift import drift, stretch_count
 from coopsim.viz.report.splits import outcomes
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 
 MEASURES = 5
 
@@ -34,7 +34,8 @@ def false_drifts(cells, runs, memory, series):
 def flags_of(experiment):
     results = played(experiment)
     return {
-        (flag.kind, flag.cell, flag.measure): flag.text for flag in Checks(results, Settings(results)).flags
+        (flag.kind, flag.cell, flag.measure): flag.text
+        for flag in Checks(results, CellSettings(results)).flags
     }
 
 

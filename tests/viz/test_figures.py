@@ -11,7 +11,7 @@ import coopsim as cs
 from coopsim import viz
 from coopsim.viz import courses
 from coopsim.viz.scales import is_log_like
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 
 
 def line_named(ax, label):
@@ -169,7 +169,7 @@ def test_settings_are_those_of_each_cell(tmp_path):
     experiment = imitators(sweep={"population": lattices}, cases=cases, replicates=1)
     for results in (played(experiment), played(experiment, out=tmp_path)):
         for number, cell in enumerate(experiment.cells()):
-            settings = Settings(results.select(number))
+            settings = CellSettings(results.select(number))
             assert settings.burn_in(0) == cell.experiment.burn_in
             assert settings.value(0, "population.width") == cell.experiment.population.width
 

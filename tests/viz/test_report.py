@@ -8,12 +8,12 @@ from viz.examples import AWKWARD, assert_readable, imitators, learners, new_axes
 
 import coopsim as cs
 from coopsim.cli.app import app
-from coopsim.runner.output import Output
+from coopsim.runner.folder.keeper import FolderKeeper
 from coopsim.viz import write_report
 from coopsim.viz.report import page
 from coopsim.viz.report.checks import Checks
 from coopsim.viz.report.figures import suitable_figures
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 
 CLAIMS = pd.DataFrame(
     {
@@ -87,7 +87,7 @@ def test_names_stay_text_in_the_page(awkward, tmp_path, tab):
 )
 def test_the_automatic_figures_are_readable(experiment):
     results = played(experiment)
-    settings = Settings(results)
+    settings = CellSettings(results)
     figures = dict(suitable_figures(results, settings, Checks(results, settings)))
     assert len(figures) >= 3
     for figure in figures.values():
@@ -135,13 +135,13 @@ def test_claims_about_other_results_are_not_kept(tmp_path, no_figures):
 
 @pytest.mark.parametrize("kept", [0, 1, 3])
 def test_an_unfinished_folder(tmp_path, monkeypatch, kept):
-    add = Output.add
+    add = FolderKeeper.add
 
     def add_some(output, records):
         add(output, dict(list(records.items())[::-1][:kept]))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Output, "add", add_some)
+    monkeypatch.setattr(FolderKeeper, "add", add_some)
     with pytest.raises(KeyboardInterrupt):
         played(imitators(sweep={"game.T": [1.1, 1.2]}), out=tmp_path)
     missing = len(cs.load(tmp_path).missing)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from coopsim.catalog.drawing import Plate
-    from coopsim.results import Results
+    from coopsim.public_results import Results
 
 QUICK = "Quick run: smaller than the full one, whose results may differ."
 
@@ -89,7 +89,7 @@ def reproduce(
 
 
 def _check_is_whole(results: "Results", folder: Path) -> None:
-    from coopsim.results import load
+    from coopsim.public_results import load
 
     stored = load(folder)
     if len(stored.replicates) + len(stored.missing) > len(results.replicates):
@@ -114,7 +114,7 @@ def _judged(entry: Entry, quick: bool, results: "Results", tables: dict[str, "pd
 
 def _write(reproduction: Reproduction, folder: Path, progress: bool | None) -> None:
     from coopsim.results import to_csv
-    from coopsim.runner.files import REPRODUCTION, Replacer
+    from coopsim.runner.folder.files import REPRODUCTION, Replacer
     from coopsim.runner.progress import Display
     from coopsim.viz.report import REPORT, write_report
 

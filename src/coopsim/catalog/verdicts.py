@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.results.intervals import Limits, chance_interval
 from coopsim.results.statistics import intervals
 

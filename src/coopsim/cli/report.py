@@ -18,7 +18,7 @@ def report(
 ) -> None:
     """Write one offline page about the results in a folder."""
     from coopsim.errors import ExperimentError
-    from coopsim.results import load
+    from coopsim.public_results import load
 
     if out is not None and out.suffix.lower() not in (".html", ".htm"):
         raise ExperimentError(f"--out must name an .html file, not {out}")

@@ -10,7 +10,7 @@ from coopsim.cli.terminal import say, show
 from coopsim.measures import gene_names
 
 if TYPE_CHECKING:
-    from coopsim.results import Results
+    from coopsim.public_results import Results
 
 WIDEST = 120
 

@@ -12,7 +12,7 @@ from coopsim.experiment.model import draw_seed
 from coopsim.experiment.tables import read_table
 from coopsim.games import PairGame
 from coopsim.mistakes import mistake, shown, suggestion, under
-from coopsim.runner.budget import as_experiment
+from coopsim.runner.planning.arguments import as_experiment
 
 Source = Experiment | str | os.PathLike[str] | None
 """An experiment, or its file, that gives the setting and may name types."""

@@ -19,7 +19,7 @@ from coopsim.games import Game, Match
 from coopsim.genes import Gene
 from coopsim.mistakes import mistake, shown, suggestion
 from coopsim.populations import NetworkPopulation
-from coopsim.runner.budget import MOST_RUNS
+from coopsim.runner.planning.budget import MOST_RUNS
 from coopsim.runner.progress import Display
 from coopsim.runner.waiting import interruptibly
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import pandas as pd
 
-from coopsim.agents import Agent, Arena
+from coopsim.agents.state_names import SEAT_NAMES, state_names
 from coopsim.contests.entrants import Entrant, Source, find_agent, pair_setting, placed, read_count
 from coopsim.experiment import Experiment
 from coopsim.experiment.model import MOST_REPLICATES
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from coopsim.engine.transcript import Side
 
 MOST_NUMBERS = 5 * 10**7
-_SEATS = ("first", "second")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,9 +88,9 @@ def play(
     index = pd.RangeIndex(1, len(sides["a"].actions) + 1, name="round")
     columns, values = {}, {}
     for name, other in ("ab", "ba"):
-        side, states = sides[name], _state_names(duel.agents[name], arena)
+        side, states = sides[name], state_names(duel.agents[name], arena)
         if cast(PairGame, duel.game).draws_seats:
-            columns[f"{name}.seat"] = pd.Categorical.from_codes(side.roles, pd.Index(_SEATS))
+            columns[f"{name}.seat"] = pd.Categorical.from_codes(side.roles, pd.Index(SEAT_NAMES))
         columns[f"{name}.state"] = pd.Categorical.from_codes(side.states, pd.Index(states))
         columns[f"{name}.move"] = pd.Categorical.from_codes(side.actions, pd.Index(arena.action_names))
         columns[f"{name}.payoff"] = payoffs[side.roles, side.actions, sides[other].actions]
@@ -124,11 +123,3 @@ def _played(cell: Experiment, replicate: int) -> dict[str, "Side"]:
     rounds = match_length(run)
     check(rounds)
     return transcribe(run, rounds)
-
-
-def _state_names(agent: Agent, arena: Arena) -> list[str]:
-    """Own move first and the latest round last, as in "CD"; "any" for an agent that remembers nothing."""
-    moves, between = (arena.letters, "") if arena.letters else ([str(n) for n in range(arena.actions)], ",")
-    outcomes = [between.join(pair) for pair in product(moves, repeat=2)]
-    pasts = [" ".join(past) or "any" for past in product(outcomes, repeat=agent.remembered_rounds(arena))]
-    return pasts if arena.roles == 1 else [f"{seat} {past}" for seat in _SEATS for past in pasts]

@@ -13,10 +13,10 @@ from coopsim.contests.components import within_largest_component
 from coopsim.errors import RunError
 from coopsim.experiment import Cell
 from coopsim.populations import NetworkPopulation
-from coopsim.runner.budget import fit_machine
-from coopsim.runner.cells import plan_cells
+from coopsim.runner.execution.threads import Started, on_threads
+from coopsim.runner.planning.budget import fit_machine
+from coopsim.runner.planning.cells import plan_cells
 from coopsim.runner.progress import Display
-from coopsim.runner.threads import Started, on_threads
 
 # Most mutants die out at once, so it takes far more runs than in an experiment to keep the lanes full.
 _MOST_RUNS_IN_A_BATCH = 2048

@@ -23,12 +23,14 @@ from coopsim.experiment.migration import format_1_payoffs, format_1_tables
 from coopsim.experiment.overrides import overridden
 from coopsim.experiment.payoffs import check_expected_payoffs, default_payoffs, shared_default
 from coopsim.experiment.tables import given_keys, read_agents, read_table
+from coopsim.experiment.words import describe, shown_settings
 from coopsim.experiment.writing import plain_data, toml_text
 from coopsim.games import Game, Match, PrisonersDilemma
 from coopsim.mistakes import mistake
 from coopsim.populations import Pool, Population
 from coopsim.populations.migration import with_old_reading
 from coopsim.spec import Spec
+from coopsim.wording import counted
 
 FORMAT = 2
 MOST_REPLICATES = 10**7
@@ -176,9 +178,10 @@ class Experiment(Spec):
         return placement.placed_nodes(self.agents, self.population)
 
     def _repr_html_(self) -> str:
-        from coopsim.viz.report.notebook import experiment_html
+        from coopsim.markup import notebook_html
 
-        return experiment_html(self)
+        heading = f"Experiment: {counted(len(self.cells()), 'cell')}"
+        return notebook_html(heading, paragraphs=describe(shown_settings(self)))
 
 
 def _with_defaults(match: Match, **defaults: Any) -> Match:

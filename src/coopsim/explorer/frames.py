@@ -9,7 +9,7 @@ from coopsim.explorer.curves import STRATEGIES, Panel, panels_for
 from coopsim.explorer.rendering import part
 from coopsim.simulation import Simulation
 from coopsim.viz.coloring import Coloring, Ramp, Swatches, coloring_for
-from coopsim.viz.layout import Layout, thinned
+from coopsim.viz.layout import NodeLayout, thinned
 
 _MOST_LINKS = 3000
 _MOST_STATES = 16
@@ -20,7 +20,7 @@ _MOST_STRATEGIES = 6
 class Scene:
     """What stays the same through a run."""
 
-    layout: Layout
+    layout: NodeLayout
     labels: np.ndarray
     columns: list[str]
     panels: list[Panel]

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from coopsim.errors import ExperimentError
 from coopsim.measures import action_measures
+from coopsim.mistakes import suggestion
 from coopsim.wording import is_absent
 
 if TYPE_CHECKING:
@@ -20,15 +19,26 @@ def cell_numbers(choice: Choice, cells: "pd.DataFrame") -> list[int]:
     """`cells` has a row for each cell and a column for each axis."""
     if not isinstance(choice, Mapping):
         if not 0 <= choice < len(cells):
-            raise ExperimentError(f"there is no cell {choice}: they are 0 to {len(cells) - 1}")
+            raise ExperimentError(f"there is no cell {choice}: they go from 0 to {len(cells) - 1}")
         return [int(choice)]
-    check_names(list(choice), list(cells.columns), "axis")
-    chosen = np.ones(len(cells), bool)
-    for axis, value in choice.items():
-        chosen &= (cells[axis].isna() if is_absent(value) else cells[axis] == value).to_numpy()
-    if not chosen.any():
-        raise ExperimentError(f"no cell has {dict(choice)}; see `.cells`")
-    return np.flatnonzero(chosen).tolist()
+    numbers, axes = list(range(len(cells))), list(cells.columns)
+    for axis, wanted in choice.items():
+        if axis not in axes:
+            known = suggestion(axis, axes, "axes") if axes else "the experiment has none"
+            raise ExperimentError(f"there is no axis {axis!r}; {known}")
+        column = cells[axis].tolist()
+        matching = [number for number in numbers if _is_same(column[number], wanted)]
+        if not matching:
+            values = list(dict.fromkeys(column[number] for number in numbers))
+            raise ExperimentError(
+                f"no cell has {dict(choice)}: {axis} is never {wanted!r} here; its values are {values}"
+            )
+        numbers = matching
+    return numbers
+
+
+def _is_same(value: Any, wanted: Any) -> bool:
+    return is_absent(value) if is_absent(wanted) else value == wanted
 
 
 def play_measures(measures: Sequence[str]) -> list[str]:

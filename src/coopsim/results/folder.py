@@ -10,7 +10,7 @@ from typing import Any
 from coopsim.errors import ExperimentError
 from coopsim.results.journal import scan_journal
 from coopsim.results.reading import reading
-from coopsim.results.records import TABLES, RunId, Source, StoredCell
+from coopsim.results.records import TABLES, RunId, StoredCell, TableSource
 
 FORMAT = 2
 
@@ -24,7 +24,7 @@ TABLE_FILES = {table: f"{table}.parquet" for table in TABLES}
 
 
 @dataclass(frozen=True)
-class Plan:
+class FolderPlan:
     """What a folder has been asked to hold."""
 
     cells: list[StoredCell]
@@ -51,18 +51,18 @@ def read_provenance(folder: Path) -> dict[str, Any]:
     return provenance
 
 
-def read_plan(folder: Path) -> Plan:
+def read_plan(folder: Path) -> FolderPlan:
     with reading(folder / PLAN) as path:
         plan = json.loads(path.read_text(encoding="utf-8"))
-        return Plan([StoredCell(**cell) for cell in plan["cells"]], plan["description"])
+        return FolderPlan([StoredCell(**cell) for cell in plan["cells"]], plan["description"])
 
 
 @contextmanager
-def open_sources(folder: Path, tables: tuple[str, ...] = TABLES) -> Iterator[dict[str, list[Source]]]:
+def open_sources(folder: Path, tables: tuple[str, ...] = TABLES) -> Iterator[dict[str, list[TableSource]]]:
     """Where each table's rows lie. This is safe while another process writes."""
     from coopsim.results.parquet import ParquetSource
 
-    sources: dict[str, list[Source]] = {table: [] for table in tables}
+    sources: dict[str, list[TableSource]] = {table: [] for table in tables}
     with ExitStack() as files:
         # The journal first: a writer removes it only once the tables hold all that was in it.
         with reading(folder / JOURNAL) as path, suppress(FileNotFoundError):

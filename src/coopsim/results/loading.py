@@ -4,31 +4,33 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from coopsim.errors import RunError
 from coopsim.results import folder as files
 from coopsim.results.old_networks import PlayedNetworks
 from coopsim.results.records import StoredCell
-from coopsim.results.results import Results
+from coopsim.results.result_tables import ResultTables
 
 if TYPE_CHECKING:
     from coopsim.experiment import Experiment
     from coopsim.populations import NetworkPopulation
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
-    """Open the results in a folder, finished or not. `.missing` lists the runs that it still lacks."""
+Tables = TypeVar("Tables", bound=ResultTables)
+
+
+def open_folder(folder: str | os.PathLike[str], tables_class: type[Tables]) -> Tables:
     path = Path(folder).expanduser().absolute()
     provenance = files.read_provenance(path)
     cells, [finished] = files.read_plan(path).cells, files.runs_in_tables(path, ("replicates",))
     experiment, network = partial(_experiment, path, _description(path)), partial(_network, path)
-    results = Results(cells, finished, path, provenance, experiment, network)
+    results = tables_class(cells, finished, path, provenance, experiment, network)
     if provenance["format"] > 1 or not provenance.get("inputs"):
         return results
     played = PlayedNetworks(path, results, cells, finished)
     experiment, network = partial(experiment, played.experiment), partial(network, played=played.population)
-    return Results(cells, finished, path, provenance, experiment, network)
+    return tables_class(cells, finished, path, provenance, experiment, network)
 
 
 def _description(folder: Path) -> bytes | None:

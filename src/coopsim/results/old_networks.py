@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from coopsim.errors import ExperimentError
 from coopsim.results.records import RunId, StoredCell
-from coopsim.results.results import Results
+from coopsim.results.result_tables import ResultTables
 
 if TYPE_CHECKING:
     from coopsim.experiment import Experiment
@@ -21,7 +21,7 @@ class PlayedNetworks:
     """Reads the files as format 1 did, and compares each network with the agents that were stored."""
 
     def __init__(
-        self, folder: Path, results: Results, cells: list[StoredCell], runs: Collection[RunId]
+        self, folder: Path, results: ResultTables, cells: list[StoredCell], runs: Collection[RunId]
     ) -> None:
         self._folder, self._results = Path(os.path.normpath(folder)), results
         self._numbers = {cell.key: number for number, cell in enumerate(cells)}

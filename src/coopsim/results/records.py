@@ -68,7 +68,7 @@ class Shape(NamedTuple):
         return cls(rows, tuple((name, a.shape[1] if a.ndim > 1 else 1) for name, a in block.items()))
 
 
-class Source(Protocol):
+class TableSource(Protocol):
     """Holds one table's rows for some runs."""
 
     @property

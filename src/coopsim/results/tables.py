@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from coopsim.errors import RunError
-from coopsim.results.records import Block, RunId, Shape, Source, StoredCell, axis_names, measure_names
+from coopsim.results.records import Block, RunId, Shape, StoredCell, TableSource, axis_names, measure_names
 
 _VALUES_AT_ONCE = 2**20
 _RUNS_AT_ONCE = 1000
@@ -34,10 +34,10 @@ COLUMNS: dict[str, dict[str, Any]] = {
 """The columns that come first, where a table has them. All others are floats."""
 
 
-class Entry(NamedTuple):
+class RunRows(NamedTuple):
     cell: int
     run: RunId
-    source: Source
+    source: TableSource
     shape: Shape
 
 
@@ -45,7 +45,7 @@ class Assembly:
     """One table, read a piece at a time, in the order of cells and then of replicates."""
 
     def __init__(
-        self, name: str, cells: Sequence[StoredCell], runs: Sequence[RunId], sources: Sequence[Source]
+        self, name: str, cells: Sequence[StoredCell], runs: Sequence[RunId], sources: Sequence[TableSource]
     ) -> None:
         self._cells = cells
         self._settings = settings_table(cells)
@@ -77,8 +77,8 @@ class Assembly:
         others = measure_names(self._cells) if name in ("replicates", "series") else sorted(found - {*types})
         return pa.schema(types | dict.fromkeys(others, pa.float64()))
 
-    def _piece(self, entries: list[Entry]) -> pa.Table:
-        def likeness(entry: Entry) -> tuple[Any, ...]:
+    def _piece(self, entries: list[RunRows]) -> pa.Table:
+        def likeness(entry: RunRows) -> tuple[Any, ...]:
             cell = self._cells[entry.cell]
             return id(entry.source), entry.shape.widths, cell.measures, cell.text_labels
 
@@ -110,10 +110,10 @@ def _axis(values: list[Any]) -> pa.Array:
     return pa.array(values, pa.large_string())
 
 
-def _locate(table: str, cell: int, run: RunId, sources: Sequence[Source]) -> Entry:
+def _locate(table: str, cell: int, run: RunId, sources: Sequence[TableSource]) -> RunRows:
     for source in sources:
         if run in source.runs:
-            return Entry(cell, run, source, source.shape(run))
+            return RunRows(cell, run, source, source.shape(run))
     raise RunError(f"the {table} of these results are no longer in their folder: it was moved or changed")
 
 

@@ -1,30 +1,19 @@
-"""Run an experiment."""
+"""Run an experiment: read the arguments, plan, open a keeper for the results, and play."""
 
 import os
-import time
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from coopsim.errors import ExperimentError, RunError
 from coopsim.experiment import Experiment
-from coopsim.experiment.model import draw_seed
-from coopsim.results import Results
-from coopsim.results import folder as layout
-from coopsim.results.records import RunId, StoredCell
-from coopsim.runner.budget import as_experiment, check_room_to_start, fit_machine
-from coopsim.runner.cells import PlannedCell, plan_cells
-from coopsim.runner.cluster import connected
-from coopsim.runner.files import claimed
-from coopsim.runner.inputs import Inputs
-from coopsim.runner.memory import Memory
-from coopsim.runner.output import Output
+from coopsim.public_results import Results
+from coopsim.runner.execution.cluster import connected
+from coopsim.runner.execution.work import play_missing_runs
+from coopsim.runner.folder.lifecycle import keeping_in_folder
+from coopsim.runner.memory import keeping_in_memory
+from coopsim.runner.planning.arguments import as_experiment, as_folder, with_seed
+from coopsim.runner.planning.budget import check_room_to_start
+from coopsim.runner.planning.plan import plan_experiment
+from coopsim.runner.planning.ulimits import keep_arrow_small
 from coopsim.runner.progress import Display
-from coopsim.runner.provenance import make_provenance
-from coopsim.runner.reporting import add_report
-from coopsim.runner.ulimits import keep_arrow_small
-from coopsim.runner.work import Work
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -54,118 +43,15 @@ def run(
     """
     keep_arrow_small()
     check_room_to_start()
-    experiment = as_experiment(experiment)
-    folder = None if out is None else _as_folder(out)
-    if experiment.seed is None:
-        experiment = Experiment(**vars(experiment) | {"seed": _seed_for(None if overwrite else folder)})
+    experiment, folder = as_experiment(experiment), as_folder(out)
+    experiment = with_seed(experiment, None if overwrite else folder)
+    display = Display(progress)
     with connected(client, scheduler, experiment, workers) as cluster:
-        cells = plan_cells(experiment)
-        estimate = fit_machine(cells, workers, on_disk=folder is not None, remote=cluster is not None)
-        work = Work(cluster, estimate.workers, Display(progress))
+        plan = plan_experiment(experiment, workers, on_disk=folder is not None, remote=cluster is not None)
         if folder is None:
-            return _run_in_memory(experiment, cells, work)
-        with claimed(folder):
-            results = _run_into(folder, experiment, cells, work, overwrite)
-            if report:
-                add_report(folder, work.display)
-            return results
-
-
-def _as_folder(out: str | os.PathLike[str]) -> Path:
-    if not isinstance(out, str | os.PathLike) or not os.fspath(out):
-        raise ExperimentError(f"out must be the path of a folder, not {out!r}")
-    return Path(out).expanduser()
-
-
-def _seed_for(folder: Path | None) -> int:
-    if folder is not None and os.path.isfile(folder / layout.PLAN):  # noqa: PTH113 (this one never raises)
-        return layout.read_provenance(folder)["seed"]
-    return draw_seed()
-
-
-def _run_in_memory(experiment: Experiment, cells: Sequence[PlannedCell], work: Work) -> Results:
-    memory = Memory()
-    provenance, started = make_provenance(experiment, Inputs(experiment).hashes), time.monotonic()
-
-    def results() -> Results:
-        provenance["seconds"] = round(time.monotonic() - started, 3)
-        return _results(experiment, cells, memory.finished, memory.sources, provenance)
-
-    try:
-        work.do(cells, memory)
-    except RunError as error:
-        error.results = results()
-        raise
-    return results()
-
-
-def _run_into(
-    folder: Path, experiment: Experiment, cells: Sequence[PlannedCell], work: Work, overwrite: bool
-) -> Results:
-    output = None
-
-    def kept() -> str:
-        if output is None:
-            return "No run was started."
-        if output.holds_old_results:
-            return f"The earlier results in {folder} are untouched."
-        runs = [run for cell in output.cells for run in cell.stored.runs]
-        checkpoints = ", with checkpoints of those under way" if output.checkpoints.saved else ""
-        saved = len(output.finished.intersection(runs))
-        return f"{saved:,} of {len(runs):,} runs are saved in {folder}{checkpoints}."
-
-    def how_to_go_on() -> str:
-        has_overwritten = overwrite and output is not None and not output.holds_old_results
-        return f"To go on, run the same command again{', without overwrite' if has_overwritten else ''}."
-
-    def results(output: Output) -> Results:
-        return _results(experiment, output.cells, output.finished, folder.absolute(), output.provenance)
-
-    try:
-        output = Output(folder, experiment, cells, overwrite, work.display.notice)
-        if output.holds_more:
-            work.display.notice(
-                f"{folder} is for a larger experiment, and its files stay so; this is a part of it"
-            )
-        if all(output.finished.issuperset(cell.stored.runs) for cell in output.cells):
-            work.display.notice(f"every run is already done in {folder}")
+            keeping = keeping_in_memory(plan)
         else:
-            with output.receiving():
-                work.do(output.cells, output)
-        output.finish()
-    except KeyboardInterrupt:
-        raise KeyboardInterrupt(f"{kept()} {how_to_go_on()}") from None
-    except OSError as error:
-        raise RunError(
-            f"cannot write to {folder}: {error.strerror or error}. {kept()} Make room or mend the fault. "
-            f"{how_to_go_on()}"
-        ) from error
-    except RunError as error:
-        failure = RunError(f"{error}\n{kept()}")
-        failure.results = output and results(output)
-        raise failure from error.__cause__
-    return results(output)
-
-
-def _results(
-    experiment: Experiment,
-    cells: Sequence[PlannedCell],
-    finished: set[RunId],
-    store: Any,
-    provenance: dict[str, Any],
-) -> Results:
-    populations: dict[str, Any] = {cell.stored.key: cell.experiment.population for cell in cells}
-    stored = [cell.stored for cell in cells]
-    # No lambdas, so that results can be sent between processes.
-    return Results(
-        stored,
-        finished,
-        store,
-        provenance,
-        partial(as_experiment, experiment),
-        partial(_of_cell, populations),
-    )
-
-
-def _of_cell(populations: dict[str, Any], cell: StoredCell) -> Any:
-    return populations[cell.key]
+            keeping = keeping_in_folder(folder, plan, display, overwrite=overwrite, report=report)
+        with keeping as keeper:
+            play_missing_runs(plan, keeper, cluster, display)
+        return keeper.results()

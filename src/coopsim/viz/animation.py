@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 from coopsim.errors import ExperimentError
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
 from coopsim.viz.files import write_whole
-from coopsim.viz.network import SQUARE, Stages, Value
+from coopsim.viz.network import SQUARE, Snapshots, Value
 from coopsim.viz.style import detached_figure
 
 MOST_FRAMES = 2000
@@ -16,7 +16,7 @@ MOST_FRAMES = 2000
 
 
 def animate(
-    results: Results,
+    results: ResultTables,
     path: str | os.PathLike[str],
     value: Value | None = None,
     cell: Choice = 0,
@@ -32,22 +32,22 @@ def animate(
         raise ExperimentError(f"path: must end in .gif, not {path.name!r}")
     if not 0.1 <= frames_per_second <= 50:
         raise ExperimentError(f"frames_per_second: must be from 0.1 to 50, not {frames_per_second}")
-    stages = Stages(results, value, cell, replicate)
-    if not 2 <= len(stages.generations) <= MOST_FRAMES:
+    snapshots = Snapshots(results, value, cell, replicate)
+    if not 2 <= len(snapshots.generations) <= MOST_FRAMES:
         raise ExperimentError(
             f"an animation needs 2 to {MOST_FRAMES:,} stored generations, and this run has "
-            f"{len(stages.generations):,}; list its frames under `snapshots`, such as range(0, 100, 5)"
+            f"{len(snapshots.generations):,}; list its frames under `snapshots`, such as range(0, 100, 5)"
         )
     figure = detached_figure(SQUARE)
     ax = figure.add_subplot()
-    picture = stages.picture(ax, stages.generations[-1])
-    stages.show(picture, ax, stages.generations[-1])
+    picture = snapshots.picture(ax, snapshots.generations[-1])
+    snapshots.show(picture, ax, snapshots.generations[-1])
     # Laid out once, so that nothing shifts between frames.
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     frames = []
-    for generation in stages.generations:
-        stages.show(picture, ax, generation)
+    for generation in snapshots.generations:
+        snapshots.show(picture, ax, generation)
         pixels, size = figure.canvas.print_to_buffer()  # type: ignore[attr-defined]
         frame = Image.frombuffer("RGBA", size, pixels).convert("RGB")
         frames.append(frame.quantize(method=Image.Quantize.FASTOCTREE))

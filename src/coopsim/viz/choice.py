@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.viz.heatmap import plot_heatmap
 from coopsim.viz.series import plot_series
 from coopsim.viz.summaries import ACTION, Summary
@@ -12,7 +12,7 @@ _MOST_LINES = 10
 _MOST_OVER_TIME = 4
 
 
-def plot(results: Results, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
+def plot(results: ResultTables, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
     """A measure over time, against a swept key, or as a heat map over two.
 
     By default it is cooperation, or in a game that has none, each action's share.

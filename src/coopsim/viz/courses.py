@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.fixation import limits_of, signs_of_fixation
 from coopsim.results.intervals import Samples, interval
 
@@ -27,12 +27,12 @@ class Course:
         return self.samples.mean
 
 
-def read_courses(results: Results, measures: Sequence[str]) -> dict[int, Course]:
+def read_courses(results: ResultTables, measures: Sequence[str]) -> dict[int, Course]:
     """By cell. A series longer than a figure can show is averaged in bins of equal length."""
     return {cell: _course(runs) for cell, runs in groupby(results.each_series(measures), lambda run: run[0])}
 
 
-def read_bands(results: Results, measures: Sequence[str]) -> dict[int, np.ndarray]:
+def read_bands(results: ResultTables, measures: Sequence[str]) -> dict[int, np.ndarray]:
     """By cell: the low and the high ends of the 95% intervals around `read_courses`."""
     read = [*measures, *(name for name in signs_of_fixation(results.measures) if name not in measures)]
     bands = {}

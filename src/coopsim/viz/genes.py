@@ -8,12 +8,12 @@ from matplotlib.patches import Patch
 
 from coopsim.errors import ExperimentError
 from coopsim.measures import gene_names
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
 from coopsim.viz.courses import read_courses
 from coopsim.viz.names import cell_text, check_choice
 from coopsim.viz.series import set_generation_axis
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 from coopsim.viz.style import PALETTE, SIZE, add_key, axes_or_new, fitted, set_title
 
 _BINS = 32
@@ -22,7 +22,9 @@ _MOST_RUNS = 200
 _ENOUGH_ROWS = 200_000
 
 
-def plot_gene(results: Results, gene: str | None = None, cell: Choice = 0, *, ax: Axes | None = None) -> Axes:
+def plot_gene(
+    results: ResultTables, gene: str | None = None, cell: Choice = 0, *, ax: Axes | None = None
+) -> Axes:
     """A gene's histogram in the last generation and at each of the snapshots, along the line of its mean.
 
     gene: a measure such as "learner.learning_rate"; by default the cell's first.
@@ -37,7 +39,7 @@ def plot_gene(results: Results, gene: str | None = None, cell: Choice = 0, *, ax
     course = read_courses(own, [gene]).get(0)
     if course is None:
         raise ExperimentError(f"cell {cell} has no finished run")
-    settings = Settings(own)
+    settings = CellSettings(own)
     edges = _bin_edges(settings, gene)
     times, shares = _histograms(own, gene, edges)
 
@@ -67,7 +69,7 @@ def plot_gene(results: Results, gene: str | None = None, cell: Choice = 0, *, ax
     return ax
 
 
-def _bin_edges(settings: Settings, gene: str) -> np.ndarray:
+def _bin_edges(settings: CellSettings, gene: str) -> np.ndarray:
     """Each bin takes equally many of a bit string's values."""
     low, high = settings.value(0, f"agents.{gene}.gene")
     bits = settings.value(0, f"agents.{gene}.bits")
@@ -77,13 +79,13 @@ def _bin_edges(settings: Settings, gene: str) -> np.ndarray:
     return np.linspace(low - half_step, high + half_step, min(_BINS, 2**bits) + 1)
 
 
-def _histograms(results: Results, gene: str, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _histograms(results: ResultTables, gene: str, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The stored generations, and for each the share of the gene's bearers in each bin."""
     finished = results.replicates["replicate"].tolist()
     runs = finished[: max(1, min(_MOST_RUNS, _ENOUGH_ROWS // results.snapshot_rows(0, finished[0])))]
     rows = results.snapshots_of(0, runs, ["generation", gene])
-    times, stage = np.unique(rows["generation"], return_inverse=True)
+    times, snapshot = np.unique(rows["generation"], return_inverse=True)
     values = np.clip(rows[gene].to_numpy(float), edges[0], edges[-1])
     known = ~np.isnan(values)
-    counts = np.histogram2d(stage[known], values[known], [np.arange(len(times) + 1), edges])[0]
+    counts = np.histogram2d(snapshot[known], values[known], [np.arange(len(times) + 1), edges])[0]
     return times, counts / np.maximum(1, counts.sum(axis=1, keepdims=True))

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from coopsim.errors import ExperimentError
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.viz.names import cell_text, check_choice, measure_label
 from coopsim.viz.scales import set_name_ticks
 from coopsim.viz.style import BLANK, RAMP, SIZE, axes_or_new, fitted, set_title
@@ -19,7 +19,7 @@ _MOST_NUMBERED = 8
 
 
 def plot_heatmap(
-    results: Results | pd.DataFrame,
+    results: ResultTables | pd.DataFrame,
     measure: str | None = None,
     *,
     x: str | None = None,

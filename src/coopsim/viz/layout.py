@@ -14,39 +14,39 @@ _ROUNDS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class NodeLayout:
     positions: np.ndarray
     """x and y for each node. For tiles these are whole numbers: the column, and the row from the top."""
     grid: tuple[int, int] | None = None
     """The width and height, if the agents are tiles."""
 
 
-def grid_layout(size: int, width: int | None = None) -> Layout:
+def grid_layout(size: int, width: int | None = None) -> NodeLayout:
     """Tiles row by row, as a lattice numbers its nodes; by default in a square."""
     width = width or ceil(sqrt(size))
     rows, columns = np.divmod(np.arange(size), width)
-    return Layout(np.column_stack([columns, rows]), (width, ceil(size / width)))
+    return NodeLayout(np.column_stack([columns, rows]), (width, ceil(size / width)))
 
 
-def pool_layout(size: int) -> Layout:
+def pool_layout(size: int) -> NodeLayout:
     """Row by row, as dots if they are few enough."""
     tiles = grid_layout(size)
-    return tiles if size > MOST_DOTS else Layout(tiles.positions * [1.0, -1.0])
+    return tiles if size > MOST_DOTS else NodeLayout(tiles.positions * [1.0, -1.0])
 
 
-def network_layout(network: Network) -> Layout:
+def network_layout(network: Network) -> NodeLayout:
     """Nodes lie near those that they are few links from. The same network always gives the same layout."""
     chance = np.random.default_rng(0)
     if network.size <= MOST_DOTS:
         distances = _distances(network, np.arange(network.size))
         start = _scaled(distances) + chance.normal(0, 0.1, (network.size, 2))
-        return Layout(_relaxed(start.astype(np.float32), distances))
+        return NodeLayout(_relaxed(start.astype(np.float32), distances))
     x, y = _scaled(_distances(network, chance.choice(network.size, _PIVOTS, replace=False))).T
     tiles = grid_layout(network.size)
     assert tiles.grid is not None
     # Into rows by height, and along each row from left to right.
     rows = np.argsort(np.argsort(y, kind="stable")) // tiles.grid[0]
-    return Layout(tiles.positions[np.argsort(np.lexsort((x, rows)))], tiles.grid)
+    return NodeLayout(tiles.positions[np.argsort(np.lexsort((x, rows)))], tiles.grid)
 
 
 def _distances(network: Network, sources: np.ndarray) -> np.ndarray:

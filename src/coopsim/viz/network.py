@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from coopsim.errors import ExperimentError
 from coopsim.measures import gene_names, type_names
 from coopsim.populations import Lattice
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
 from coopsim.viz.coloring import coloring_for
-from coopsim.viz.layout import Layout, grid_layout, network_layout, pool_layout
+from coopsim.viz.layout import NodeLayout, grid_layout, network_layout, pool_layout
 from coopsim.viz.names import cell_text, check_choice
 from coopsim.viz.picture import Picture
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 from coopsim.viz.style import axes_or_new, set_title
 
 SQUARE = (6.8, 4.8)
@@ -25,7 +25,7 @@ Value = str | Callable[[pd.DataFrame], Any]
 
 
 def plot_network(
-    results: Results,
+    results: ResultTables,
     value: Value | None = None,
     cell: Choice = 0,
     *,
@@ -39,23 +39,23 @@ def plot_network(
         that measure, "payoff".
     A lattice is drawn as tiles. So is any population of over 1,000, with near nodes together.
     """
-    stages = Stages(results, value, cell, replicate)
-    generation = stages.generations[-1] if generation is None else generation
-    if generation not in stages.generations:
+    snapshots = Snapshots(results, value, cell, replicate)
+    generation = snapshots.generations[-1] if generation is None else generation
+    if generation not in snapshots.generations:
         raise ExperimentError(
-            f"generation {generation} was not stored, only {stages.generations}; list it under `snapshots`"
+            f"generation {generation} was not stored, only {snapshots.generations}; list it under `snapshots`"
         )
     ax = axes_or_new(ax, SQUARE)
-    stages.show(stages.picture(ax, generation), ax, generation)
+    snapshots.show(snapshots.picture(ax, generation), ax, generation)
     return ax
 
 
-class Stages:
+class Snapshots:
     """One value of one run's agents, in each stored generation."""
 
-    def __init__(self, results: Results, value: Value | None, cell: Choice, replicate: int) -> None:
+    def __init__(self, results: ResultTables, value: Value | None, cell: Choice, replicate: int) -> None:
         self._results, self._replicate = results, replicate
-        self._cell, self._settings = results.cell_number(cell), Settings(results)
+        self._cell, self._settings = results.cell_number(cell), CellSettings(results)
         measures = results.select(self._cell).measures
         self._types = type_names(measures)
         usual = "cooperation" if "cooperation" in measures else "payoff"
@@ -94,7 +94,7 @@ class Stages:
         where = cell_text(self._settings.cells[self._cell])
         set_title(ax, ", ".join(filter(None, [where, f"generation {generation:,}"])))
 
-    def _layout(self, generation: int) -> Layout:
+    def _layout(self, generation: int) -> NodeLayout:
         kind, width = self._setting("population.kind"), self._setting("population.width")
         if kind == "lattice" and not self._is_relinked:
             return grid_layout(self._size, width or Lattice().width)

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.patheffects import withStroke
 
 from coopsim.viz.coloring import Coloring
-from coopsim.viz.layout import Layout, nearest_distances, thinned
+from coopsim.viz.layout import NodeLayout, nearest_distances, thinned
 from coopsim.viz.style import INK, MUTED, fitted
 
 _MOST_LINKS = 5000
@@ -19,7 +19,7 @@ _HALO = [withStroke(linewidth=2, foreground="white")]
 class Picture:
     """Dots and links, or tiles. It knows nothing of results, so it can also follow a run as it goes."""
 
-    def __init__(self, ax: Axes, layout: Layout, coloring: Coloring) -> None:
+    def __init__(self, ax: Axes, layout: NodeLayout, coloring: Coloring) -> None:
         self._ax, self._layout, self._coloring = ax, layout, coloring
         if layout.grid is None:
             self._links = LineCollection([], colors=MUTED, zorder=1)

@@ -11,17 +11,17 @@ from matplotlib.ticker import MaxNLocator
 
 from coopsim.errors import ExperimentError
 from coopsim.measures import action_measures, is_share
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.choices import play_measures
 from coopsim.viz.courses import Course, read_bands, read_courses
 from coopsim.viz.lines import MOST_NAMED, add_line_key, lines_by
 from coopsim.viz.names import ACTION_SHARE, check_choice, measure_label
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 from coopsim.viz.style import MUTED, SIZE, axes_or_new, fitted
 
 
 def plot_series(
-    results: Results,
+    results: ResultTables,
     measure: str | Sequence[str] | None = None,
     *,
     replicates: bool = False,
@@ -79,7 +79,7 @@ def plot_series(
                 alpha=0.2 if len(lines) <= 3 else 0.1,
                 lw=width,
             )
-    settings = Settings(results)
+    settings = CellSettings(results)
     if len(ends := {settings.burn_in(cell) for cell in courses}) == 1:
         mark_burn_in(ax, ends.pop())
     set_generation_axis(ax)

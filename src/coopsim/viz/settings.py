@@ -2,42 +2,23 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any
 
-from coopsim.genes import Gene
-from coopsim.results import Results
+from coopsim.experiment.words import shown_settings
+from coopsim.results import ResultTables
 from coopsim.results.folder import read_plan
-from coopsim.spec import Kinded, Spec
 from coopsim.wording import is_absent
 
 
-def plain(value: Any) -> Any:
-    """Unlike `Experiment.to_dict`, this also takes what no file could hold, such as a graph in memory."""
-    from coopsim.experiment.tables import with_usual_values
-
-    if isinstance(value, Gene):
-        return value.model_dump()
-    if isinstance(value, Spec):
-        keys = {key: getattr(with_usual_values(value), key) for key in type(value).model_fields}
-        if "graph" in keys:
-            keys = {"size": value.node_count} | keys | {"graph": None}  # type: ignore[attr-defined]
-        kind = {"kind": getattr(value, "kind", type(value).__name__)} if isinstance(value, Kinded) else {}
-        return kind | {key: plain(item) for key, item in keys.items() if item is not None and item != {}}
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, PurePath):
-        return value.name
-    return [plain(item) for item in value] if isinstance(value, tuple) else value
-
-
-class Settings:
+class CellSettings:
     """Looks up a cell's value of any dotted key."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: ResultTables) -> None:
         self._results = results
         self._plan = read_plan(results.folder) if results.folder else None
-        self.description: dict[str, Any] = self._plan.description if self._plan else plain(results.experiment)
+        self.description: dict[str, Any] = (
+            self._plan.description if self._plan else shown_settings(results.experiment)
+        )
         self.cells: list[dict[Any, Any]] = results.cells.to_dict("records") or [{}]
         """Each cell's value on each axis."""
 

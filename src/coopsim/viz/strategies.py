@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 
 from coopsim.errors import ExperimentError
 from coopsim.measures import ORIGINS, STRATEGY_CODES, STRATEGY_MEASURES
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
 from coopsim.viz.categories import OTHERS_COLOR, Category, strategy_categories
 from coopsim.viz.courses import read_courses
 from coopsim.viz.names import cell_text
 from coopsim.viz.series import set_generation_axis
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 from coopsim.viz.style import add_key, open_axes, set_title
 
 WIDE = (8.4, 4.0)
@@ -21,7 +21,7 @@ _HATCHES = ("", "//", "", "..", "", "\\\\", "", "xx", "", "--")
 
 
 def plot_strategies(
-    results: Results, cell: Choice = 0, *, ax: Sequence[Axes] | None = None
+    results: ResultTables, cell: Choice = 0, *, ax: Sequence[Axes] | None = None
 ) -> tuple[Axes, Axes]:
     """The shares of memory-one strategies over time, stacked, as a mean of one cell's replicates.
 
@@ -65,6 +65,6 @@ def plot_strategies(
         ax[0].set_xticks([tick for tick in ax[0].get_xticks() if 0 <= tick < 0.95 * times[-1]])
     ax[0].set_ylabel("share of agents")
     ax[1].tick_params(labelleft=False)
-    set_title(ax[0], cell_text(Settings(own).cells[0]))
+    set_title(ax[0], cell_text(CellSettings(own).cells[0]))
     add_key(ax[1], areas[::-1], [band.label for band in bands[::-1]], "moves after CC, CD, DC, DD")
     return ax[0], ax[1]

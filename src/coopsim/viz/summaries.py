@@ -7,7 +7,7 @@ import pandas as pd
 
 from coopsim.errors import ExperimentError
 from coopsim.measures import action_measures
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.viz.names import ACTION_SHARE, check_choice
 
 ACTION = "action played"
@@ -20,12 +20,12 @@ class Summary:
     measure: str
 
     @classmethod
-    def of(cls, data: Results | pd.DataFrame, measure: str | None) -> "Summary":
+    def of(cls, data: ResultTables | pd.DataFrame, measure: str | None) -> "Summary":
         """A DataFrame is shaped like `results.summary`: axes, then measures with `_low` and `_high`.
 
         With no measure it is of cooperation, or in a game that has none, of every action's share.
         """
-        table = data.summary if isinstance(data, Results) else data.reset_index(drop=True)
+        table = data.summary if isinstance(data, ResultTables) else data.reset_index(drop=True)
         measures = [name for name in table.columns if f"{name}_low" in table and f"{name}_high" in table]
         if measure is None and "cooperation" not in measures and (actions := action_measures(measures)):
             axes = list(table.columns[: table.columns.get_loc(measures[0])])

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from coopsim.errors import ExperimentError
 from coopsim.measures import is_share
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.viz.lines import MOST_NAMED, Line, add_line_key, lines_by
 from coopsim.viz.names import check_choice, measure_label
 from coopsim.viz.scales import Scale, set_name_ticks, set_number_axis
@@ -19,7 +19,7 @@ _MOST_MARKED = 25
 
 
 def plot_sweep(
-    results: Results | pd.DataFrame,
+    results: ResultTables | pd.DataFrame,
     measure: str | None = None,
     *,
     x: str | None = None,
@@ -43,7 +43,7 @@ def plot_sweep(
     values, is_numeric = summary.values(x), summary.is_numeric(x)
     places = table[x] if is_numeric else table[x].map({value: n for n, value in enumerate(values)})
     points = np.column_stack([places, table[[measure, f"{measure}_low", f"{measure}_high"]]]).astype(float)
-    if isinstance(results, Results) and is_share(measure):  # in a format 1 folder, they know no bounds
+    if isinstance(results, ResultTables) and is_share(measure):  # in a format 1 folder, they know no bounds
         points[:, 2:] = points[:, 2:].clip(0, 1)
     lines, title = lines_by(table, [axis for axis in summary.axes if axis != x])
 

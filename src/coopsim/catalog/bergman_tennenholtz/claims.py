@@ -9,7 +9,7 @@ import pandas as pd
 from coopsim import theory
 from coopsim.catalog.verdicts import Check, Claim, above, below, checks, exact, near, sampled
 from coopsim.games import Centipede, PairGame, PrisonersDilemma
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 RATE, SHARE, MATCHES = "agents.learner.learning_rate", "agents.invader.share", "population.matches"
 CLOSE = 0.01

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from coopsim.catalog.verdicts import Claim, near, sampled
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.results.intervals import Limits
 
 CHANCE = Limits.between(0, 1)

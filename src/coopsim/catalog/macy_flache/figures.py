@@ -4,7 +4,7 @@ import pandas as pd
 
 from coopsim.catalog.drawing import Plate, curves, label_axes, mark_values, panels
 from coopsim.catalog.macy_flache.claims import CHANCE, RATES, TITLES, locked_in
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.results.statistics import intervals
 
 

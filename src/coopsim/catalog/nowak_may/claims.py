@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from coopsim.catalog.verdicts import Claim, checks, exact, near
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 CHAOTIC_LEVEL = 0.318
 COOPERATORS = {1: 9792, 2: 9776, 3: 9760, 4: 9720, 30: 7364, 217: 3920}

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from coopsim.catalog.verdicts import Claim, above, below, checks, near
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 AT_B = "N x chance to take over at k = {0[k]}, b/c = {0[game.benefit]:g}"
 

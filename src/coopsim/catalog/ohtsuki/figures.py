@@ -3,7 +3,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from coopsim.catalog.drawing import Plate, curves, label_axes, mark_level, panels
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.viz.style import INK, MUTED
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from coopsim.contests import invasion
 from coopsim.experiment import Cell
 from coopsim.populations import GivenNetwork, NetworkPopulation
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.runner.progress import Display
 
 # By quarters of the threshold between it and b/c: the nearer a cell is to neutral, the more runs it needs.

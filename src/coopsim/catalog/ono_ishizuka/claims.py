@@ -7,7 +7,7 @@ from itertools import pairwise
 import pandas as pd
 
 from coopsim.catalog.verdicts import Check, Claim, above, below, checks, near, sampled
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.results.intervals import Limits
 
 NOISE, REWIRING = "match.noise", "population.rewiring"

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from coopsim.catalog.drawing import Plate, curves, dodge, label_axes, mark_level, mark_values, panels
 from coopsim.catalog.ono_ishizuka.claims import CHANGE, DISCOUNT, NAMES, NOISE, OFF, ON, RATE, REWIRING
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.viz.style import BLANK, INK, color, set_title
 from coopsim.viz.sweep import plot_sweep
 

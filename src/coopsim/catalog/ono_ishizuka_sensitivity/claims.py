@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from coopsim.catalog.ono_ishizuka.claims import claims_about
 from coopsim.catalog.verdicts import Claim
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 
 def readings(results: Results) -> dict[str, tuple[Results, Results]]:

@@ -7,7 +7,7 @@ from coopsim.catalog.drawing import Plate, label_axes, panels
 from coopsim.catalog.ono_ishizuka.claims import DISCOUNT, ON, RATE, REWIRING, claims_about
 from coopsim.catalog.ono_ishizuka.figures import BARS, PAYOFF, draw_learning, draw_pool_payoff
 from coopsim.catalog.ono_ishizuka_sensitivity.claims import readings
-from coopsim.results import Results
+from coopsim.public_results import Results
 from coopsim.viz.style import MUTED, color, detached_figure, set_title
 
 SYMBOLS = {"holds": ("o", color(0)), "unresolved": ("$?$", MUTED), "differs": ("X", color(1))}

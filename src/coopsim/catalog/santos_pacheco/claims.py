@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from coopsim.catalog.verdicts import Claim, checks, died_out, near
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 LEVELS = {1.5: 0.91, 1.8: 0.81}
 RING_EXTINCTION = 1.175

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from coopsim.catalog.drawing import Plate, curves, label_axes, mark_values, panels
 from coopsim.catalog.santos_pacheco.claims import LEVELS, RING_EXTINCTION
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 
 def figures(results: Results) -> Iterator[Plate]:

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Iterator
 
 from coopsim.catalog.verdicts import Check, Claim, above, below, checks, died_out, near
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 SURVIVAL, TAKEOVER, LEVEL = 3.74, 5.49, 0.748
 AT_MULTIPLIER = "cooperation at multiplier {0[game.multiplier]:g}"

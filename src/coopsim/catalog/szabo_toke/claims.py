@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from coopsim.catalog.verdicts import Claim, above, checks, died_out, near
-from coopsim.results import Results
+from coopsim.public_results import Results
 
 LEVEL, EXTINCTION = 0.515, 1.85
 AT_B = "cooperation at b = {0[game.T]:g}"

@@ -9,13 +9,13 @@ from typing import Literal
 import numpy as np
 
 from coopsim.measures import is_share, main_measures
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.viz.courses import in_bins
 from coopsim.viz.names import cell_text
 from coopsim.viz.report.drift import FEWEST_RUNS, FEWEST_STRETCHES, drift, stretch_count
 from coopsim.viz.report.splits import outcomes
-from coopsim.viz.report.words import counted
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
+from coopsim.wording import counted
 
 LEVEL = 0.01
 """Shared among all cells and measures, for each of the two checks."""
@@ -44,7 +44,7 @@ class Finding:
 
 
 class Checks:
-    def __init__(self, results: Results, settings: Settings) -> None:
+    def __init__(self, results: ResultTables, settings: CellSettings) -> None:
         self._results, self._settings = results, settings
         self._measures = main_measures(results.measures)
         self._level = LEVEL / (len(results.cells) * len(self._measures))

@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from coopsim.errors import ExperimentError
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.wording import is_absent
 
 KEPT = "report-contents.json"
@@ -44,11 +44,11 @@ class Contents:
             None if figures is None else {caption: encoded(figure) for caption, figure in figures.items()},
         )
 
-    def to_json(self, results: Results) -> str:
+    def to_json(self, results: ResultTables) -> str:
         return json.dumps({"results": _fingerprint(results), "contents": vars(self)})
 
 
-def kept_contents(results: Results, folder: Path) -> Contents:
+def kept_contents(results: ResultTables, folder: Path) -> Contents:
     """What was kept for other results than the folder now holds does not count."""
     path = folder / KEPT
     try:
@@ -72,6 +72,6 @@ def _rows(claims: pd.DataFrame) -> list[list[str]]:
     return [list(map(text, row)) for row in [list(claims), *map(list, claims.itertuples(index=False))]]
 
 
-def _fingerprint(results: Results) -> str:
+def _fingerprint(results: ResultTables) -> str:
     means = np.nan_to_num(results.replicates[results.measures].to_numpy(float))
     return hashlib.sha256(results.cells.to_csv().encode() + means.tobytes()).hexdigest()

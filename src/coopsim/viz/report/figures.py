@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from coopsim.measures import STRATEGY_MEASURES, gene_names, type_names
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.choices import play_measures
 from coopsim.viz.choice import is_best_as_map, is_best_over_time, plot
 from coopsim.viz.genes import plot_gene
@@ -17,7 +17,7 @@ from coopsim.viz.names import cell_text, measure_label
 from coopsim.viz.network import plot_network
 from coopsim.viz.report.checks import Checks
 from coopsim.viz.series import plot_series
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
 from coopsim.viz.strategies import plot_strategies
 from coopsim.viz.style import SIZE, detached_figure, open_axes, set_title
 from coopsim.viz.summaries import Summary
@@ -31,7 +31,7 @@ _MOST_GENES = 2
 Captioned = Iterator[tuple[str, Figure]]
 
 
-def suitable_figures(results: Results, settings: Settings, checks: Checks) -> Captioned:
+def suitable_figures(results: ResultTables, settings: CellSettings, checks: Checks) -> Captioned:
     """First the whole experiment, then the worst that the checks found, then one cell closely."""
     finished = np.flatnonzero(results.summary["payoff"].notna())
     if not len(finished):
@@ -49,7 +49,7 @@ def suitable_figures(results: Results, settings: Settings, checks: Checks) -> Ca
     yield from _close_up(results.select(cell))
 
 
-def _overview(results: Results, settings: Settings, cell: int) -> Captioned:
+def _overview(results: ResultTables, settings: CellSettings, cell: int) -> Captioned:
     has_time = settings.value(cell, "generations") > 1
     has_replicates = results.summary["payoff_low"].notna().any()
     is_over_time = is_best_over_time(Summary.of(results, "payoff"))
@@ -71,8 +71,8 @@ def _overview(results: Results, settings: Settings, cell: int) -> Captioned:
         yield f"{play} over time: the mean of the replicates.", _figure(plot_series, results)
 
 
-def _close_up(results: Results) -> Captioned:
-    settings, types = Settings(results), type_names(results.measures)
+def _close_up(results: ResultTables) -> Captioned:
+    settings, types = CellSettings(results), type_names(results.measures)
     where = cell_text(settings.cells[0])
     if len(types) > 1:
         figure = _figure(plot_series, results, [f"{name}.share" for name in types])
@@ -84,22 +84,21 @@ def _close_up(results: Results) -> Captioned:
         yield "The strategies that agents were born with, and those that they have learned.", figure
     replicate = int(results.replicates["replicate"].iloc[0])
     rows = results.snapshot_rows(0, replicate)
-    stages = len({*(settings.value(0, "snapshots") or ()), settings.value(0, "generations") - 1})
-    if rows > _MOST_ROWS or rows // stages > _MOST_AGENTS:
+    snapshot_count = len({*(settings.value(0, "snapshots") or ()), settings.value(0, "generations") - 1})
+    if rows > _MOST_ROWS or rows // snapshot_count > _MOST_AGENTS:
         return
     for gene in gene_names(results.measures)[:_MOST_GENES]:
-        text = (
-            f"The gene {gene}: its mean, and its spread {'at each snapshot' if stages > 1 else 'at the end'}."
-        )
+        when = "at each snapshot" if snapshot_count > 1 else "at the end"
+        text = f"The gene {gene}: its mean, and its spread {when}."
         yield text, _figure(plot_gene, results, gene)
     if (kind := settings.value(0, "population.kind")) != "pool":
         text = f"The agents of replicate {replicate} at the end."
-        if kind != "lattice" and rows // stages > MOST_DOTS:
+        if kind != "lattice" and rows // snapshot_count > MOST_DOTS:
             text += " Each is a tile, placed roughly by its distance in links from the others."
         yield text, _figure(plot_network, results, replicate=replicate)
 
 
-def _has_varied_strategies(results: Results, settings: Settings, types: list[str]) -> bool:
+def _has_varied_strategies(results: ResultTables, settings: CellSettings, types: list[str]) -> bool:
     """Fixed strategies that are no genes only repeat the types, and agents with no memory have but two."""
     if STRATEGY_MEASURES[0] not in results.measures:
         return False

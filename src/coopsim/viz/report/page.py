@@ -8,24 +8,25 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from coopsim.errors import ExperimentError
-from coopsim.results import Results
+from coopsim.experiment.words import describe
+from coopsim.markup import templates
+from coopsim.results import ResultTables
 from coopsim.results.folder import EXPERIMENT
 from coopsim.results.written import note_written
 from coopsim.viz.files import write_whole
 from coopsim.viz.report.checks import Checks
 from coopsim.viz.report.contents import KEPT, Contents, encoded, kept_contents
 from coopsim.viz.report.figures import suitable_figures
-from coopsim.viz.report.rendering import templates
 from coopsim.viz.report.tables import SummaryTable
-from coopsim.viz.report.words import counted, describe
-from coopsim.viz.settings import Settings
+from coopsim.viz.settings import CellSettings
+from coopsim.wording import counted
 
 REPORT = "report.html"
 _MOST_ROWS = 1000
 
 
 def write_report(
-    results: Results,
+    results: ResultTables,
     path: str | os.PathLike[str],
     *,
     title: str | None = None,
@@ -51,7 +52,7 @@ def write_report(
     return path
 
 
-def refresh_report(results: Results, path: str | os.PathLike[str] | None = None) -> Path:
+def refresh_report(results: ResultTables, path: str | os.PathLike[str] | None = None) -> Path:
     """Write a folder's report again, with the title, notes, claims and figures that it was given."""
     if results.folder is None:
         raise ExperimentError("these results are not in a folder; give write_report a path")
@@ -60,15 +61,15 @@ def refresh_report(results: Results, path: str | os.PathLike[str] | None = None)
     return path
 
 
-def _page(results: Results, contents: Contents) -> str:
-    settings = Settings(results)
+def _page(results: ResultTables, contents: Contents) -> str:
+    settings = CellSettings(results)
     checks = Checks(results, settings)
     figures = contents.figures
     if figures is None:
         figures = {text: encoded(figure) for text, figure in suitable_figures(results, settings, checks)}
     runs, missing = len(results.replicates), len(results.missing)
     return (
-        templates()
+        templates("coopsim.viz.report")
         .get_template(REPORT)
         .render(
             title=contents.title
@@ -90,7 +91,7 @@ def _page(results: Results, contents: Contents) -> str:
     )
 
 
-def _toml(results: Results) -> str | None:
+def _toml(results: ResultTables) -> str | None:
     try:
         if results.folder is not None:
             return (results.folder / EXPERIMENT).read_text(encoding="utf-8")
@@ -99,7 +100,7 @@ def _toml(results: Results) -> str | None:
         return None
 
 
-def _write(path: Path, text: str, results: Results) -> None:
+def _write(path: Path, text: str, results: ResultTables) -> None:
     data = text.encode(errors="replace")
     write_whole(path, data)
     if results.folder is not None and path.resolve().parent == results.folder.resolve():

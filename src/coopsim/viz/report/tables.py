@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coopsim.measures import main_measures
-from coopsim.results import Results
+from coopsim.results import ResultTables
 from coopsim.results.intervals import is_centered
 from coopsim.wording import is_absent, value_text
 
@@ -21,7 +21,7 @@ class SummaryTable:
     cells: int
 
     @classmethod
-    def of(cls, results: Results, most_rows: int) -> "SummaryTable":
+    def of(cls, results: ResultTables, most_rows: int) -> "SummaryTable":
         summary = results.summary.head(most_rows)
         measures = main_measures(results.measures)[:_MOST_MEASURES]
         settings = [summary[axis].tolist() for axis in results.axes]

@@ -13,14 +13,14 @@ from coopsim.theory import predict
 from coopsim.viz.style import INK, axes_or_new, color, literal, marker
 
 if TYPE_CHECKING:
-    from coopsim.results import Results
+    from coopsim.results import ResultTables
 
 EXACT: dict[str, Any] = {"linestyle": "--", "linewidth": 1.2, "zorder": 3}
 EXACT_POINT: dict[str, Any] = {"marker": "_", "markersize": 16, "markeredgewidth": 1.5}
 
 
 def plot_prediction(
-    results: "Results", measure: str = "cooperation", *, x: str | None = None, ax: Axes | None = None
+    results: "ResultTables", measure: str = "cooperation", *, x: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """A measure as simulated, with the exact value over each cell to which a theory applies.
 
@@ -67,7 +67,7 @@ def plot_prediction(
     return ax
 
 
-def _exact_values(results: "Results", measure: str) -> tuple[np.ndarray, list[str]]:
+def _exact_values(results: "ResultTables", measure: str) -> tuple[np.ndarray, list[str]]:
     """One for each row of the summary, NaN where there is none; and the theories that gave them."""
     cells = results.experiment.cells()
     if len(cells) > len(results.cells):  # results of `select` keep the whole experiment

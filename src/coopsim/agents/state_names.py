@@ -1,0 +1,23 @@
+"""The names of an agent's states, as tables show them."""
+
+from itertools import product
+
+from coopsim.agents.base import Agent, Arena
+
+SEAT_NAMES = ("first", "second")
+
+
+def state_names(agent: Agent, arena: Arena) -> list[str]:
+    """The seat if seats differ, and then each remembered round, oldest first, with the own move first.
+
+    Examples are "CD", "rock/paper" and "second CD DD". An agent with one state has the name "any" for it.
+    """
+    moves, between = (arena.letters, "") if arena.letters else (list(map(_quoted, arena.action_names)), "/")
+    rounds = [between.join(pair) for pair in product(moves, repeat=2)]
+    pasts = [" ".join(past) or "any" for past in product(rounds, repeat=agent.remembered_rounds(arena))]
+    return pasts if arena.roles == 1 else [f"{seat} {past}" for seat in SEAT_NAMES for past in pasts]
+
+
+def _quoted(action: str) -> str:
+    """A name that holds a separator is put in quotes, so that no two states get the same name."""
+    return repr(action) if set(action) & set("/ '\"") else action

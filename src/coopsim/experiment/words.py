@@ -1,0 +1,177 @@
+"""An experiment in plain words."""
+
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from coopsim.experiment.tables import with_usual_values
+from coopsim.genes import Gene
+from coopsim.spec import Kinded, Spec
+from coopsim.wording import counted, value_text
+
+_KINDS = {
+    "prisoners_dilemma": "The Prisoner's Dilemma",
+    "donation": "The donation game, in which a cooperator pays a cost to give the other a benefit",
+    "snowdrift": "The snowdrift game, in which the cooperators share the cost of a benefit to both",
+    "matrix": "A game for two, given by its payoffs",
+    "centipede": "The Centipede game",
+    "public_goods": "The public goods game, played in groups",
+    "pool": "A well-mixed pool, paired at random",
+    "small_world": "A small-world network",
+    "lattice": "A square lattice",
+    "scale_free": "A scale-free network",
+    "random_regular": "A random regular network",
+    "erdos_renyi": "An Erdos-Renyi random network",
+    "complete": "A complete network",
+    "star": "A star",
+    "file": "A network read from a file",
+    "GivenNetwork": "A network given in memory",
+    "sarsa": "SARSA learners",
+    "expected_sarsa": "Expected SARSA learners",
+    "q_learning": "Q-learners",
+    "episodic": "Episodic learners, who play in proportion to what each action paid in the last generation",
+    "payoff_matching": "Learners who play in proportion to a running mean of what each action pays",
+    "roth_erev": "Roth-Erev learners",
+    "bush_mosteller": "Bush-Mosteller learners",
+    "fixed": "A fixed strategy, which never learns",
+    "best_neighbor": "Agents die, the less fit more readily, and the fittest nearby replace them",
+    "tournament": "Agents die, the less fit more readily, and children of tournament winners replace them",
+    "wright_fisher": "Everyone is replaced in each generation, and the fitter have more children",
+    "birth_death": "Birth-death: a parent chosen by fitness replaces a random neighbour",
+    "death_birth": "Death-birth: a random agent dies, and its neighbours compete for the place",
+    "fermi": "Agents copy a random neighbour, more readily if it is fitter (the Fermi rule)",
+    "proportional_imitation": "Agents copy a fitter random neighbour, in proportion to the difference",
+}
+_MOST_LISTED = 12
+_SWEPT = "(swept)"
+
+
+class Paragraph(NamedTuple):
+    topic: str
+    text: str
+    settings: str = ""
+
+
+def shown_settings(value: Any) -> Any:
+    """Unlike `Experiment.to_dict`, this also takes what no file could hold, such as a graph in memory."""
+    if isinstance(value, Gene):
+        return value.model_dump()
+    if isinstance(value, Spec):
+        keys = {key: getattr(with_usual_values(value), key) for key in type(value).model_fields}
+        if "graph" in keys:
+            keys = {"size": value.node_count} | keys | {"graph": None}  # type: ignore[attr-defined]
+        kind = {"kind": getattr(value, "kind", type(value).__name__)} if isinstance(value, Kinded) else {}
+        return kind | {
+            key: shown_settings(item) for key, item in keys.items() if item is not None and item != {}
+        }
+    if isinstance(value, Mapping):
+        return {key: shown_settings(item) for key, item in value.items()}
+    if isinstance(value, PurePath):
+        return value.name
+    return [shown_settings(item) for item in value] if isinstance(value, tuple) else value
+
+
+def describe(experiment: Mapping[str, Any]) -> list[Paragraph]:
+    """`experiment` is plain data, as in a file."""
+    cases = experiment.get("cases", {})
+    layers = [case for named in cases.values() for case in named.values()]
+    swept = {key for layer in (experiment, *layers) for key in layer.get("sweep", {})}
+    always = experiment.get("sweep", {}).keys()
+    varied = swept | {key for layer in layers for key in layer}
+
+    def paragraph(topic: str, place: str, table: Mapping[str, Any] | None, absent: str = "") -> Paragraph:
+        if {place, place.partition(".")[0], f"{place}.kind"} & always:
+            return Paragraph(topic, "Swept; see below.")
+        own = {key: _SWEPT if f"{place}.{key}" in always else v for key, v in (table or {}).items()}
+        changes = any(key not in always and f"{key}.".startswith(f"{place}.") for key in varied)
+        text = _SENTENCES.get(place, _kind)(own) if table else absent
+        return Paragraph(topic, f"{text}.{' Some cases change this; see below.' * changes}", _keys(own))
+
+    paragraphs = [
+        paragraph(name.title(), name, experiment.get(name)) for name in ("game", "match", "population")
+    ]
+    agents = list(experiment.get("agents", {}).items())
+    paragraphs += [paragraph(f"Agents: {name}", f"agents.{name}", own) for name, own in agents[:_MOST_LISTED]]
+    if len(agents) > _MOST_LISTED:
+        paragraphs.append(Paragraph("Other agents", f"{len(agents) - _MOST_LISTED:,} more types."))
+    paragraphs.append(
+        paragraph("Evolution", "evolution", experiment.get("evolution"), "None: nobody is replaced")
+    )
+    if experiment.get("relinking"):
+        paragraphs.append(paragraph("Relinking", "relinking", experiment["relinking"]))
+    if experiment.get("sweep"):
+        paragraphs.append(Paragraph("Sweep", f"{_sweep(experiment['sweep'])}."))
+    for axis, named in cases.items():
+        texts = [f"{name} ({_case(case)})" for name, case in named.items()]
+        paragraphs.append(Paragraph(f"Cases: {axis}", f"{_listed(texts, '; ')}."))
+    return [*paragraphs, Paragraph("Runs", _runs(experiment, varied))]
+
+
+def _kind(table: Mapping[str, Any]) -> str:
+    return _KINDS.get(table["kind"], f"A rule of the user's own, {table['kind']}")
+
+
+def _population(table: Mapping[str, Any]) -> str:
+    sides = [table[key] for key in ("size", "width", "height") if key in table]
+    if not sides or _SWEPT in sides:
+        return _kind(table)
+    return f"{_kind(table)}, with {' by '.join(f'{side:,}' for side in sides)} agents"
+
+
+def _match(table: Mapping[str, Any]) -> str:
+    rounds, noise = table.get("rounds", _SWEPT), table.get("noise", 0)
+    length = "a swept number of rounds" if rounds == _SWEPT else counted(rounds, "round")
+    ending = "ends at random" if "stop_probability" in table else f"lasts {length}"
+    share = "some" if noise == _SWEPT else f"{100 * noise:g}% of"
+    return f"A match {ending}" + f", and noise replaces {share} moves with others" * bool(noise)
+
+
+def _relinking(table: Mapping[str, Any]) -> str:
+    return "After each generation, some agents drop a link and make another"
+
+
+_SENTENCES = {"population": _population, "match": _match, "relinking": _relinking}
+
+
+def _keys(table: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}\N{NO-BREAK SPACE}= {_value(v)}" for key, v in table.items() if key != "kind")
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, Mapping) and "gene" in value:
+        low, high = map(value_text, value["gene"])
+        return f"a gene from {low} to {high}" + (f" in {value['bits']} bits" if value.get("bits") else "")
+    if isinstance(value, Mapping):
+        return f"{value.get('kind', '')} [{_keys(value)}]".strip()
+    if isinstance(value, list):
+        return f"[{_listed([_value(item) for item in value])}]"
+    return "none" if value is None else value_text(value)
+
+
+def _listed(texts: list[str], separator: str = ", ") -> str:
+    if len(texts) > _MOST_LISTED:
+        texts = [*texts[:4], "\N{HORIZONTAL ELLIPSIS}", f"{texts[-1]} ({len(texts):,} in all)"]
+    return separator.join(texts)
+
+
+def _sweep(sweep: Mapping[str, Any]) -> str:
+    return "; ".join(f"{key} takes {_listed([_value(v) for v in values])}" for key, values in sweep.items())
+
+
+def _case(case: Mapping[str, Any]) -> str:
+    texts = (_sweep(value) if key == "sweep" else f"{key} = {_value(value)}" for key, value in case.items())
+    return ", ".join(texts) or "as above"
+
+
+def _runs(experiment: Mapping[str, Any], varied: set[str]) -> str:
+    replicates, generations = experiment["replicates"], experiment["generations"]
+    burn_in = experiment.get("burn_in", generations // 2)
+    seed = f"The seed is {experiment['seed']}." if "seed" in experiment else "A seed is drawn when it is run."
+    unless = ", unless the sweep or a case says otherwise" * bool(
+        varied & {"replicates", "generations", "burn_in"}
+    )
+    span = f"generations {burn_in:,} to {generations - 1:,}" if burn_in < generations - 1 else "the last"
+    return (
+        f"{counted(replicates, 'replicate')} of {counted(generations, 'generation')}. "
+        f"The summary covers {span}{unless}. {seed}"
+    )

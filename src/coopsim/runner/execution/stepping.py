@@ -1,0 +1,102 @@
+"""One run that is played on demand, and stays whole when its caller is interrupted."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from coopsim.errors import RunError
+from coopsim.experiment import Experiment
+from coopsim.results.records import Block
+from coopsim.runner.execution.chunks import next_chunk
+from coopsim.runner.execution.recording import joined
+from coopsim.runner.waiting import interruptibly
+
+if TYPE_CHECKING:
+    from coopsim.engine import Batch
+
+
+class SteppedRun:
+    """The engine plays in another thread. After Ctrl-C it ends the chunk under way; readers wait for that."""
+
+    batch: "Batch"
+
+    def __init__(self, experiment: Experiment, replicate: int, threads: int) -> None:
+        self._experiment, self._replicate, self._threads = experiment, replicate, threads
+        self._lock = threading.Lock()
+        self._failure: str | None = None
+        self._chunk = 1
+        self._blocks: list[Block] = []
+        self._agents: Block | None = None
+        self.played = 0
+        self.latest = np.empty(0)
+        """The measures of the latest generation."""
+
+    def play_until(self, played: int) -> None:
+        interrupted = threading.Event()
+        try:
+            interruptibly(lambda: self._play(min(played, self._experiment.generations), interrupted))
+        finally:
+            interrupted.set()
+
+    @contextmanager
+    def at_rest(self) -> Iterator["SteppedRun"]:
+        """Hold the run between two generations, so that it can be read. Generation 0 is played first."""
+        if not self.played:
+            self.play_until(1)
+        with self._lock:
+            yield self
+
+    def stop(self) -> None:
+        """End the run, even in the middle of a generation. Any thread may call this."""
+        self._failure = "the simulation was closed"
+        if hasattr(self, "batch"):
+            self.batch.stop()
+
+    def agents(self) -> Block:
+        self._check()
+        if self._agents is None:
+            self._agents = self.batch.agents(0)
+        return self._agents
+
+    def series(self) -> Block:
+        self._blocks = [joined(self._blocks)]
+        return self._blocks[0]
+
+    def _check(self) -> None:
+        if self._failure:
+            raise RunError(f"{self._failure}; reset() starts it again")
+
+    def _play(self, played: int, interrupted: threading.Event) -> None:
+        from coopsim import engine
+
+        with self._lock:
+            self._check()
+            if not hasattr(self, "batch"):
+                every_generation = self._experiment.as_cell(vars(self._experiment) | {"record_every": 1})
+                self.batch = engine.Batch(
+                    [engine.Run(every_generation, self._replicate)], threads=self._threads
+                )
+            while self.played < played and not interrupted.is_set():
+                self._check()
+                try:
+                    self._advance(min(self._chunk, played - self.played))
+                except engine.Stopped:
+                    self._check()
+                except RunError as error:
+                    self._failure = str(error)
+                    raise
+
+    def _advance(self, count: int) -> None:
+        started, self._agents = time.monotonic(), None
+        generations, [measures] = self.batch.advance(count)
+        self._chunk = next_chunk(count, time.monotonic() - started)
+        kept = (generations % self._experiment.record_every == 0) | (
+            generations == self._experiment.generations - 1
+        )
+        if kept.any():
+            self._blocks.append({"generation": generations[kept], "measures": measures[kept]})
+        self.latest, self.played = measures[-1].copy(), self.batch.generation

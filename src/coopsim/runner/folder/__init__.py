@@ -1,0 +1,1 @@
+"""Write a results folder: its lock, journal, checkpoints, tables and report."""

@@ -1,0 +1,145 @@
+"""Each cell with what the engine says of it: its measures, its cost, and which others may share its batch."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from coopsim.experiment import Experiment, check_can_run
+from coopsim.populations import NetworkPopulation, Population
+from coopsim.results.records import StoredCell
+from coopsim.runner.planning.fingerprints import cell_fingerprints
+from coopsim.runner.waiting import interruptibly
+
+_MOST_TABLE_BYTES_IN_A_BATCH = 2**26
+
+
+@dataclass(frozen=True)
+class PlannedCell:
+    """Rounds and bytes are estimates for one run."""
+
+    experiment: Experiment
+    stored: StoredCell
+    labels: np.ndarray | None
+    """The nodes' labels, if they are not their numbers."""
+    fingerprints: tuple[tuple[str, str, str], ...]
+    """The fingerprints that the user's rules had when the run was planned."""
+    batch_key: Hashable
+    batch_size: int
+    rounds: int
+    engine_bytes: int
+    series_bytes: int
+    table_bytes: int
+
+
+def plan_cells(experiment: Experiment) -> list[PlannedCell]:
+    """Each cell's key is its number. For a folder, `plan_experiment` replaces it with a hash."""
+    check_can_run(experiment)
+
+    def plan() -> list[PlannedCell]:
+        from coopsim.engine import tracing_once
+
+        with tracing_once():
+            return _plan_cells(experiment)
+
+    return interruptibly(plan)
+
+
+def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
+    from coopsim import engine
+
+    checked: dict[Hashable, tuple[Hashable, tuple[str, ...], int]] = {}
+    labels: dict[Hashable, np.ndarray | None] = {}
+    planned = []
+    for number, cell in enumerate(experiment.cells()):
+        own, population = cell.experiment, cell.experiment.population
+        # Most cells of a large sweep differ only in numbers that change none of this.
+        if (shape := (engine.batch_key(own), id(population))) not in checked:
+            engine.check(own)
+            checked[shape] = shape[0], tuple(engine.measure_names(own)), engine.runs_per_batch(own)
+        key, measures, batch_size = checked[shape]
+        if (network := id(getattr(population, "cleaned", population))) not in labels:
+            labels[network] = _label_column(population.labels)
+        column = labels[network]
+        stored = StoredCell(
+            key=str(number),
+            settings=cell.settings,
+            replicates=own.replicates,
+            measures=measures,
+            text_labels=column is not None and column.dtype == object,
+            fixed_network={} if _is_fixed_network(population) and own.relinking is None else None,
+            **_proven(own),
+        )
+        series_bytes = 8 * (len(measures) + 1) * (math.ceil(own.generations / own.record_every) + 1)
+        table_bytes = series_bytes + _snapshot_bytes(own, stored)
+        planned.append(
+            PlannedCell(
+                own,
+                stored,
+                column,
+                fingerprints=tuple(cell_fingerprints(own)),
+                batch_key=key,
+                batch_size=max(1, min(batch_size, _MOST_TABLE_BYTES_IN_A_BATCH // table_bytes)),
+                rounds=max(1, round(engine.rounds_per_generation(own) * own.generations)),
+                engine_bytes=int(engine.bytes_per_run(own)),
+                series_bytes=series_bytes,
+                table_bytes=table_bytes,
+            )
+        )
+    return planned
+
+
+def _proven(cell: Experiment) -> dict[str, Any]:
+    """The fields of a `StoredCell` on which its intervals rest."""
+    from coopsim import engine
+    from coopsim.runner.planning.proofs import CellScene, constant_measures, measure_bounds, strategies_evolve
+
+    plan = engine.batch_key(cell)
+    scene = CellScene(cell, plan)
+    constants = at_start = constant_measures(scene)
+    if cell.evolution or cell.relinking:
+        at_start = constant_measures(CellScene(cell, plan, is_start=True))
+    return {
+        "bounds": measure_bounds(scene),
+        "constants": constants,
+        "constants_at_start": [measure for measure in at_start if measure not in constants],
+        "strategies_evolve": strategies_evolve(scene),
+    }
+
+
+def _is_fixed_network(population: Population) -> bool:
+    return isinstance(population, NetworkPopulation) and not population.is_random
+
+
+def _label_column(labels: Sequence[Hashable]) -> np.ndarray | None:
+    """Whole numbers if every label reads as one, so that a graph gives the same column as its file."""
+    if labels == range(len(labels)):
+        return None
+    texts = [str(label) for label in labels]
+    try:
+        numbers = [int(text) for text in texts]
+        if texts == [str(number) for number in numbers]:
+            return np.array(numbers, np.int64)
+    except (ValueError, OverflowError):
+        pass
+    return np.array(texts, object)
+
+
+def _snapshot_bytes(experiment: Experiment, stored: StoredCell) -> int:
+    """The size of the agents and networks that a run stores."""
+    arena, population = experiment.arena, experiment.population
+    values = max(agent.states(arena) for agent in experiment.agents.values()) * arena.actions
+    genes = sum("." in name and not name.startswith(("innate.", "learned.")) for name in stored.measures)
+    genes = max(0, genes - 2 * len(experiment.agents))  # each type's share and payoff
+    snapshot_count = len({*experiment.snapshots, experiment.generations - 1})
+    size = snapshot_count * population.node_count * 8 * (6 + genes + values)  # two tables in single precision
+    if isinstance(population, NetworkPopulation) and stored.fixed_network is None:
+        size += (
+            (snapshot_count if experiment.relinking else 1)
+            * population.edge_count
+            * 8
+            * (1 + population.is_weighted)
+        )
+    return size

@@ -1,0 +1,55 @@
+"""Hash what each of a user's rules does, with the values that it reads from globals or files."""
+
+from collections.abc import Iterator
+from typing import Any, cast
+
+import numpy as np
+
+from coopsim.agents import Agent
+from coopsim.evolution import UpdateRule
+from coopsim.experiment import Experiment
+from coopsim.games import Game, PairGame
+from coopsim.native.jit import digest
+from coopsim.populations import NetworkPopulation
+from coopsim.spec import Kinded
+from coopsim.tracing.program import program_of
+
+
+def rules_of(cell: Experiment) -> list[Kinded]:
+    rules = cell.game, cell.population, cell.evolution, *cell.agents.values()
+    return [rule for rule in rules if rule is not None]
+
+
+def cell_fingerprints(cell: Experiment) -> Iterator[tuple[str, str, str]]:
+    """For each of a user's rules: its kind, a hash of its settings, and a hash of what it does."""
+    for rule in rules_of(cell):
+        if not rule.is_built_in():
+            context, outcome = _use_of(rule, cell)
+            kind = getattr(rule, "kind", type(rule).__name__)
+            yield kind, _hashed(sorted(rule, key=lambda item: item[0]), context), _hashed(*outcome)
+
+
+def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
+    """What else in the cell the rule may depend on, and all that the engine takes from it."""
+    from coopsim.engine.functions import formula_of
+
+    arena, size = cell.arena, cell.population.node_count
+    shape = arena.action_names, arena.roles, arena.cooperates
+    if isinstance(rule, Agent):
+        parameters = [part for item in rule.parameters(arena).items() for part in item]
+        context = shape, arena.lowest_payoff, arena.highest_payoff
+        return context, [program_of(type(rule).__name__, rule, arena).meaning, *parameters]
+    if isinstance(rule, Game):
+        payoffs = rule.seat_payoffs() if isinstance(rule, PairGame) else formula_of(rule, "payoff").key
+        extremes = rule.payoff_range(getattr(rule, "group_size", 2))
+        return None, [shape, rule.draws_seats, payoffs, np.array(extremes)]
+    if isinstance(rule, UpdateRule):
+        return size, [formula_of(rule, "turn").key, rule.is_asynchronous, rule.deaths(size)]
+    if isinstance(rule, NetworkPopulation):
+        network = rule.build(cast(int, cell.seed), 0)
+        return cell.seed, [size, network.edges, network.weights]
+    return None, [size]
+
+
+def _hashed(*parts: Any) -> str:
+    return digest(*(repr(part.tolist() if isinstance(part, np.ndarray) else part) for part in parts))

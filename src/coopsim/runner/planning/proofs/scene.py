@@ -1,0 +1,72 @@
+"""Who can appear in a cell's runs, whom they can meet and what they can play."""
+
+from functools import cached_property
+
+from coopsim.engine.plan import Plan
+from coopsim.experiment import Experiment
+from coopsim.experiment.payoffs import possible_types
+from coopsim.populations import CompleteGraph, Lattice, NetworkPopulation, RandomRegular, SmallWorld
+from coopsim.runner.planning.proofs.traits import Actions, traits_of
+
+
+class CellScene:
+    """With `is_start`, it covers generation 0 alone, in which nothing has evolved or relinked."""
+
+    def __init__(self, cell: Experiment, plan: Plan, is_start: bool = False) -> None:
+        self.cell, self.plan, self.arena = cell, plan, cell.arena
+        self.evolution = None if is_start else cell.evolution
+        self.relinks = not is_start and cell.relinking is not None and cell.relinking.rate > 0
+        self.counts = dict(zip(cell.agents, cell.type_counts(), strict=True))
+        programs = dict(zip(cell.agents, plan.programs, strict=True))
+        names = (
+            possible_types(cell) if self.evolution else [name for name in cell.agents if self.counts[name]]
+        )
+        self.types = {name: traits_of(cell.agents[name], programs[name], self.arena) for name in names}
+        """The types that can appear."""
+        self.has_fixed_shares = self.evolution is None or len(self.types) == 1
+        self.has_random_length = plan.conditions.random_length and not plan.is_expected
+
+    def opponents(self, name: str) -> list[str]:
+        """The types that an agent of this type can meet."""
+        is_alone = self.evolution is None and self.counts[name] == 1 and not self.plan.self_play
+        return [other for other in self.types if other != name or not is_alone]
+
+    @cached_property
+    def actions(self) -> dict[str, Actions]:
+        """For each type, a set that holds every action that it can play."""
+        everything = frozenset(range(self.arena.actions))
+        if self.has_noise:
+            return dict.fromkeys(self.types, everything)
+        imagined = self.plan.conditions.imagined_action
+        start = everything if imagined is None else frozenset([imagined])
+        flips = self.cell.match.noise == 1
+        played: dict[str, Actions] = dict.fromkeys(self.types, frozenset())
+        while True:
+            found = {}
+            for name, traits in self.types.items():
+                seen = frozenset().union(*(played[other] for other in self.opponents(name)))
+                chosen = traits.choices(start, played[name], seen)
+                found[name] = frozenset(1 - action for action in chosen) if flips else chosen
+            if found == played or self.plan.rounds == 1:
+                return found
+            played = found
+
+    @property
+    def has_noise(self) -> bool:
+        """Noise that always replaces one of two actions is no chance."""
+        return self.cell.match.noise > 0 and (self.cell.match.noise, self.arena.actions) != (1, 2)
+
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether all agents play equally many matches, and each match counts for all of its players."""
+        population = self.cell.population
+        replays = self.evolution is not None and self.evolution.is_asynchronous and not self.plan.is_expected
+        if self.relinks or replays:
+            return False
+        if not isinstance(population, NetworkPopulation):
+            return self.plan.is_expected or self.plan.size % self.plan.group_size == 0
+        if type(population) is SmallWorld:
+            return population.preserve_degree or population.rewiring == 0
+        if type(population) is Lattice:
+            return population.periodic
+        return type(population) in (CompleteGraph, RandomRegular)
