@@ -60,6 +60,7 @@ if TYPE_CHECKING:
         Match as Match,
         MatrixGame as MatrixGame,
         PairGame as PairGame,
+        Pricing as Pricing,
         PrisonersDilemma as PrisonersDilemma,
         PublicGoods as PublicGoods,
         Snowdrift as Snowdrift,
@@ -93,8 +94,8 @@ _NAMES = {
     "evolution": "BestNeighbor BirthDeath DeathBirth Fermi ImitationRule ProportionalImitation Relinking "
     "Tournament TurnoverRule UpdateRule World WrightFisher",
     "experiment": "Cell Experiment",
-    "games": "Centipede Donation Game GroupGame Match MatrixGame PairGame PrisonersDilemma PublicGoods"
-    " Snowdrift",
+    "games": "Centipede Donation Game GroupGame Match MatrixGame PairGame Pricing PrisonersDilemma "
+    "PublicGoods Snowdrift",
     "genes": "Gene Heritable heritable",
     "populations": "CompleteGraph ErdosRenyi GivenNetwork Lattice NetworkFile NetworkPopulation Pool "
     "Population RandomRegular ScaleFree SmallWorld Star",

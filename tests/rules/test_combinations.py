@@ -26,6 +26,7 @@ GAMES = {
     "matrix": cs.MatrixGame(payoffs=((1, 0, 2), (2, 1, 0), (0, 2, 1)), cooperates="1"),
     "two_roles": cs.MatrixGame(payoffs=((3, 0), (0, 2)), column_payoffs=((2, 0), (0, 3))),
     "centipede": cs.Centipede(),
+    "pricing": cs.Pricing(price_count=3, cooperates="1"),
     "public_goods": cs.PublicGoods(multiplier=3),
     "rich_public_goods": cs.PublicGoods(multiplier=12),
 }
@@ -100,6 +101,7 @@ def covering_sample():
     pairs = [*zip(LEARNERS, (*games, "snowdrift", "donation"), strict=True), ("fixed", "public_goods")]
     for turn, (population, rule) in enumerate(product(POPULATIONS, RULES)):
         yield *(pairs[0] if population == "file" else pairs[turn % len(pairs)]), population, rule
+    yield "q_learning", "pricing", "pool", "none"
 
 
 @pytest.mark.parametrize(("learner", "game", "population", "rule"), list(covering_sample()))

@@ -5,6 +5,7 @@ from coopsim.games.centipede import Centipede
 from coopsim.games.donation import Donation
 from coopsim.games.match import Match
 from coopsim.games.matrix import MatrixGame
+from coopsim.games.pricing import Pricing
 from coopsim.games.prisoners_dilemma import PrisonersDilemma
 from coopsim.games.public_goods import PublicGoods
 from coopsim.games.snowdrift import Snowdrift
@@ -17,6 +18,7 @@ __all__ = [
     "Match",
     "MatrixGame",
     "PairGame",
+    "Pricing",
     "PrisonersDilemma",
     "PublicGoods",
     "Snowdrift",
