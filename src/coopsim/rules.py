@@ -11,6 +11,7 @@ from coopsim.agents.choice import (
     spread,
     with_floor,
 )
+from coopsim.debugging import PlainAgent, play_plain
 from coopsim.evolution import ImitationRule, TurnoverRule, UpdateRule, World
 from coopsim.games import GroupGame, PairGame
 from coopsim.genes import Heritable, heritable
@@ -23,6 +24,7 @@ __all__ = [
     "Heritable",
     "ImitationRule",
     "PairGame",
+    "PlainAgent",
     "Step",
     "Table",
     "TemporalDifference",
@@ -40,6 +42,7 @@ __all__ = [
     "maximum",
     "minimum",
     "pick",
+    "play_plain",
     "proportions",
     "sample",
     "softmax_weights",

@@ -6,6 +6,7 @@ from typing import Any
 from coopsim.lanes.values import Value, decide, where
 
 MOST_PATHS = 1024
+WHOLE_TABLE_TESTED = "`if` cannot test a whole table; use where(condition, yes, no)"
 
 Outcome = dict[str, Any]
 
@@ -23,7 +24,7 @@ def explore(attempt: Callable[[bool], Outcome]) -> Outcome:
         def answer(condition: Value) -> bool:
             nonlocal paths
             if condition.sweeps:
-                raise TypeError("`if` cannot test a whole table; use where(condition, yes, no)")
+                raise TypeError(WHOLE_TABLE_TESTED)
             if condition.key in answers:
                 return answers[condition.key]
             paths += 1

@@ -22,6 +22,8 @@ decide: ContextVar[Callable[["Value"], bool]] = ContextVar("decide")
 """Answers an `if` on a symbol, while the branches of a rule are being explored."""
 users_line: ContextVar[Callable[[], str]] = ContextVar("users_line", default=lambda: "")
 """Gives the line of a user's rule that is being traced, or "" within a built-in rule."""
+work_out: ContextVar[Callable[["Value"], np.ndarray] | None] = ContextVar("work_out", default=None)
+"""Gives a value's numbers, while a rule is run on one agent whose numbers are known."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Value:
     key: str  # identifies the whole expression, in any process
     sweeps: frozenset[int]  # if the value stands for every cell of a table, that table's size
     may_be_nan: bool
+    work_out: Callable[["Value"], np.ndarray] | None  # None for a symbol, whose numbers are not known
 
     __array_ufunc__ = None
 
@@ -76,6 +79,28 @@ class Value:
     __lt__, __gt__ = _comparison("<"), _comparison("<", flip=True)
     __le__, __ge__ = _comparison("<="), _comparison("<=", flip=True)
     __eq__ = _comparison("==")
+
+    def _numbers(self) -> np.ndarray | None:
+        """Its number, or one for each cell of a table; None for a symbol. A condition is 0 or 1."""
+        if self.work_out is None:
+            return None
+        numbers = self.work_out(self)
+        numbers = numbers.astype(int) if self.type == BOOL else numbers
+        return numbers if self.sweeps else numbers.reshape(())
+
+    def __repr__(self) -> str:
+        if (numbers := self._numbers()) is not None:
+            return str(numbers)
+        if self.op == "constant":
+            return str(np.float32(self.detail) if self.type == FLOAT else self.detail)
+        return f"<symbol for a {self.type} of every agent; coopsim.rules.PlainAgent shows the numbers>"
+
+    def __format__(self, spec: str) -> str:
+        """A `print` that is left in a rule must not stop it from being traced."""
+        numbers = self._numbers()
+        return (
+            format(numbers.item(), spec) if spec and numbers is not None and not numbers.ndim else repr(self)
+        )
 
     def __hash__(self) -> int:
         raise TypeError(
@@ -116,9 +141,15 @@ class Value:
 
     def __bool__(self) -> bool:
         truth = cast(self, BOOL)
-        return bool(truth.detail) if truth.op == "constant" else decide.get()(truth)
+        if truth.op == "constant":
+            return bool(truth.detail)
+        if truth.work_out and not decide.get(None):  # a known number, outside any call of its rule
+            return bool(truth._numbers())
+        return decide.get()(truth)
 
     def __float__(self) -> float:
+        if (numbers := self._numbers()) is not None:
+            return float(numbers)
         raise TypeError(
             "this number differs from agent to agent, so math, int() and float() cannot take it; "
             "use exp, log, sqrt, tanh or floor from coopsim.rules"
@@ -139,6 +170,9 @@ def node(op: str, kind: str, *args: Value, detail: Any = None) -> Value:
     made = Value()
     made.op, made.type, made.args, made.detail = op, kind, args, detail
     made.key = hashlib.blake2b(" ".join(identity).encode(), digest_size=12).hexdigest()
+    # A cell of a known table has no known argument, so the table's detail says how to work it out.
+    inherited = next((arg.work_out for arg in args if arg.work_out), getattr(detail, "work_out", None))
+    made.work_out = inherited or work_out.get()
     made.sweeps = frozenset().union(*(arg.sweeps for arg in args))
     if op == "cell":
         made.sweeps = frozenset([detail])

@@ -126,7 +126,7 @@ def watching(agent: Agent) -> Iterator[Any]:
     """The rule runs just once, so a random draw would be frozen, and a change outside `me` lost."""
     methods = _methods(agent)
     _check_spelling(agent, methods)
-    tables = _checked_tables(agent)
+    tables = checked_tables(agent)
     starts = [plain(table.start) for table in tables.values()]
     own = [f for f in (*methods, *starts) if isinstance(f, FunctionType) and is_users(f.__module__)]
     containers = []
@@ -146,7 +146,7 @@ def watching(agent: Agent) -> Iterator[Any]:
             raise RuleMistake(problem, code, line)
 
 
-def _checked_tables(agent: Agent) -> dict[str, Table]:
+def checked_tables(agent: Agent) -> dict[str, Table]:
     tables = agent.tables()
     if not isinstance(tables, dict) or not all(isinstance(table, Table) for table in tables.values()):
         raise RuleMistake('tables must return a dict such as {"values": Table()}', agent.tables.__code__)

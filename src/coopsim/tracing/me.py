@@ -40,6 +40,13 @@ class Me:
             )
         return TableView(self._agent, name) if fields[name].cells else self._agent.read(name)
 
+    def __dir__(self) -> list[str]:
+        return [name for name in (*self._agent.layout.fields, *vars(self)) if not name.startswith("_")]
+
+    def __repr__(self) -> str:
+        names = (*self._agent.layout.tables, *self._agent.layout.parameters)
+        return f"me({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
     def __setattr__(self, name: str, value: Any) -> None:
         layout = self._agent.layout
         if name not in layout.tables:
@@ -90,6 +97,10 @@ class TableView(Value):
             raise TypeError(f"a cell of me.{self._name} takes one number, not a whole table; index that too")
         is_the_cell = every_cell(self._layout.cells) == self._cell(*index)
         self._become(where(is_the_cell, _finite(self._agent, self._name, value), self._now()))
+
+    def _numbers(self) -> np.ndarray | None:
+        numbers = self._now()._numbers()
+        return None if numbers is None else np.resize(numbers, (self._layout.states, self._layout.actions))
 
     def _now(self) -> Value:
         return self._agent.read(self._name)
