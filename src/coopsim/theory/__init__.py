@@ -15,6 +15,7 @@ from coopsim.theory.episodic import (
     social_optimum,
 )
 from coopsim.theory.fixations import Fixation, fixation, fixation_probabilities
+from coopsim.theory.limit_cycles import Deviation, LimitCycle, limit_cycle
 from coopsim.theory.memory_one import MatchPayoffs, memory_one_payoffs
 from coopsim.theory.prediction import Prediction, predict
 from coopsim.theory.replicator import replicator_dynamics
@@ -27,8 +28,10 @@ __all__ = [
     "Behavior",
     "BehavioralEquilibrium",
     "BestResponse",
+    "Deviation",
     "DiscountRange",
     "Fixation",
+    "LimitCycle",
     "MatchPayoffs",
     "Prediction",
     "RestPoint",
@@ -40,6 +43,7 @@ __all__ = [
     "evolutionarily_stable",
     "fixation",
     "fixation_probabilities",
+    "limit_cycle",
     "memory_one_payoffs",
     "payoff_table",
     "predict",
