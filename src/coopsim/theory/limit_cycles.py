@@ -87,7 +87,7 @@ class LimitCycle:
 
     @property
     def approach(self) -> np.ndarray:
-        """The moves that are played before the cycle begins."""
+        """The moves that lead to the first of the cycle's states."""
         return np.array(self._approach, int).reshape(-1, 2)
 
     def path(self, rounds: int) -> pd.DataFrame:
