@@ -15,6 +15,7 @@ _KINDS = {
     "snowdrift": "The snowdrift game, in which the cooperators share the cost of a benefit to both",
     "matrix": "A game for two, given by its payoffs",
     "centipede": "The Centipede game",
+    "pricing": "The pricing game, in which two firms set prices and share the buyers",
     "public_goods": "The public goods game, played in groups",
     "pool": "A well-mixed pool, paired at random",
     "small_world": "A small-world network",
