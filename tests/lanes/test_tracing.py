@@ -162,11 +162,11 @@ def maths(request):
 
 
 def test_exp_is_within_its_stated_error_and_has_the_range_of_a_double(maths):
-    x = np.linspace(-60, 80, 1_000_001, dtype=np.float32)
+    x = np.linspace(-700, 700, 1_000_001, dtype=np.float32)
     np.testing.assert_allclose(maths("exp", x), np.exp(x.astype(float)), rtol=1e-5)
-    np.testing.assert_allclose(maths("exp", [-700, 700]), np.exp([-700, 700]), rtol=1e-4)
     np.testing.assert_array_equal(maths("exp", [-np.inf, -1e3, 1e3, np.inf]), [0, 0, np.inf, np.inf])
     assert maths("exp", [0]) == 1
+    assert np.isnan(maths("exp", [np.nan]))
 
 
 def test_log(maths):

@@ -54,13 +54,16 @@ def floor(x: Any) -> Value:
 
 def exp(x: Any) -> Value:
     """With the range of double precision: 0 below -700, and infinite above 700. Five digits are right."""
-    x = cast(x, FLOAT)
+    x = cast(x, DOUBLE)  # single precision would lose the fifth digit where x is large
     doublings = minimum(maximum(x, -700.0), 700.0) * math.log2(math.e)
-    eighths = node("floor", FLOAT, doublings * 0.125)
-    large = cast(exp2(eighths), DOUBLE)  # a whole power of two, so that squaring it is exact
-    for _ in range(3):
+    # 2 ** doublings is (2 ** sixteenths) ** 16 * 2 ** rest, and both exponents are within the range of exp2.
+    sixteenths = node("floor", DOUBLE, doublings * 0.0625 + 0.5)
+    rest = doublings - 16 * sixteenths
+    large = cast(exp2(sixteenths), DOUBLE)  # a whole power of two, so that squaring it is exact
+    for _ in range(4):
         large = large * large
-    return where(x > 700, math.inf, where(x < -700, 0.0, large * exp2(doublings - 8 * eighths)))
+    beyond = where(x > 700, math.inf, where(x < -700, 0.0, math.nan))
+    return where(abs(x) <= 700, large * exp2(rest), beyond)
 
 
 def exp2(x: Any) -> Value:
