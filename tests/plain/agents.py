@@ -74,10 +74,11 @@ class Agent:
         )
         return np.float64 if rate > 0 and rate * (1 - discount) < 1e-4 else single
 
-    def first_probabilities(self):
+    def first_probabilities(self, precision=single):
         if self.spec.initial_probability is None:
-            return choice.one_and_the_rest(0, 1 / self.actions, self.actions)
-        return choice.one_and_the_rest(self.type.game.cooperates, self.initial_probability, self.actions)
+            return choice.one_and_the_rest(0, 1 / self.actions, self.actions, precision)
+        cooperates = self.type.game.cooperates
+        return choice.one_and_the_rest(cooperates, self.initial_probability, self.actions, precision)
 
 
 class Sarsa(Agent):
@@ -186,7 +187,7 @@ class BushMosteller(Agent):
     parameters = ("initial_probability", "learning_rate", "aspiration")
 
     def be_born(self):
-        self.table = np.full(self.type.shape, self.first_probabilities(), self.precision())
+        self.table = np.full(self.type.shape, self.first_probabilities(self.precision()))
 
     def choose(self, state, chance):
         return choice.in_proportion(self.table[state], chance)
