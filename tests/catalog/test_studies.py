@@ -110,6 +110,7 @@ def test_no_panel_cuts_off_its_curve(one_scale):
 
 
 @pytest.mark.slow
+@pytest.mark.published
 @pytest.mark.parametrize(("name", "own", "papers", "payoffs"), ANCHORS)
 def test_the_shorter_runs_agree_with_an_independent_program(full, name, own, papers, payoffs):
     summary = full(name).results.select(own).summary.set_index(NOISE)
@@ -118,6 +119,7 @@ def test_the_shorter_runs_agree_with_an_independent_program(full, name, own, pap
 
 
 @pytest.mark.slow
+@pytest.mark.published
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_page_gives_the_verdicts_of_the_code(full, name):
     page = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")

@@ -5,8 +5,6 @@ import pytest
 import coopsim as cs
 from coopsim import catalog
 
-slow = pytest.mark.slow
-
 
 def assert_near(runs, expected, precision):
     """Within four standard errors, plus the precision of the expected value itself."""
@@ -29,13 +27,15 @@ def test_one_defector_grows_exactly_as_in_an_independent_program():
     assert counts[[0, 1, 2, 3, 4, 30, 217]].tolist() == [9800, 9792, 9776, 9760, 9720, 7364, 3920]
 
 
-@slow
+@pytest.mark.slow
+@pytest.mark.published
 @pytest.mark.parametrize("b", [1.85, 1.95])
 def test_nowak_and_may(full, b):
     assert_near(cooperation(full("nowak-may"), {"game.T": b}), 0.321, 0.002)
 
 
-@slow
+@pytest.mark.slow
+@pytest.mark.published
 def test_szabo_and_toke(full):
     done = full("szabo-toke")
     assert_near(cooperation(done, {"game.T": 1.4}), 0.521, 0.003)
@@ -43,7 +43,8 @@ def test_szabo_and_toke(full):
     assert (last_share(done, {"game.T": 1.9}) == 0).all()
 
 
-@slow
+@pytest.mark.slow
+@pytest.mark.published
 def test_santos_and_pacheco(full):
     done = full("santos-pacheco")
     for b, level in ((1.5, 0.91), (1.8, 0.81)):
@@ -51,7 +52,8 @@ def test_santos_and_pacheco(full):
     assert cooperation(done, {"network": "ring", "game.T": 1.175}).mean() < 0.01
 
 
-@slow
+@pytest.mark.slow
+@pytest.mark.published
 def test_spatial_public_goods(full):
     done = full("spatial-public-goods")
     assert_near(cooperation(done, {"game.multiplier": 4.5}), 0.748, 0.003)
@@ -61,7 +63,8 @@ def test_spatial_public_goods(full):
     assert cooperation(done, {"game.multiplier": 5.7}).mean() > 0.99
 
 
-@slow
+@pytest.mark.slow
+@pytest.mark.published
 def test_macy_and_flache(full):
     # Four standard errors of a share of 10,000 runs are at most 0.02.
     assert full("macy-flache").claims.ours.tolist() == pytest.approx([0.107, 0.279, 0.395], abs=0.02)

@@ -13,6 +13,7 @@ CLASSICS = ("nowak-may", "szabo-toke", "santos-pacheco", "spatial-public-goods",
 RATE = "agents.learner.learning_rate"
 
 
+@pytest.mark.published
 @pytest.mark.parametrize(
     ("cell", "cooperation", "take", "tolerance"),
     [
@@ -47,7 +48,11 @@ def test_episodic_learning_agrees_with_an_independent_program(full, cell, cooper
 @pytest.mark.parametrize("actions", [2, 3])
 def test_simulation_finds_the_equilibrium_of_generated_games(model, actions):
     rng = np.random.default_rng(actions)
-    games = [cs.MatrixGame(payoffs=rng.uniform(0.5, 5, (actions, actions)).tolist()) for _ in range(6)]
+    names = ("cooperate", "defect", "abstain")[:actions]
+    games = [
+        cs.MatrixGame(payoffs=rng.uniform(0.5, 5, (actions, actions)).tolist(), actions=names)
+        for _ in range(6)
+    ]
     experiment = cs.Experiment(
         **model, match=cs.Match(rounds=2000), sweep={"game": games}, generations=40, replicates=8, seed=1
     )
@@ -57,6 +62,7 @@ def test_simulation_finds_the_equilibrium_of_generated_games(model, actions):
         assert (row.cooperation, row.payoff) == pytest.approx((exact.cooperation, exact.payoff), abs=0.01)
 
 
+@pytest.mark.published
 @pytest.mark.parametrize(
     ("name", "page"),
     [

@@ -28,6 +28,7 @@ def test_a_quick_run_sees_the_two_rules_part():
 
 
 @pytest.mark.slow
+@pytest.mark.published
 def test_the_docs_give_the_verdicts_of_a_full_run():
     lines = (Path(__file__).parents[2] / "docs" / "invasion.md").read_text(encoding="utf-8").splitlines()
     rows = [line.strip("| ").split(" | ") for line in lines if line.startswith("|")]

@@ -27,6 +27,7 @@ TABLE = {
 
 
 @pytest.mark.slow
+@pytest.mark.published
 @pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize(("structure", "learning"), TABLE)
 def test_every_column_is_within_five_hundredths(structure, learning, noise):
