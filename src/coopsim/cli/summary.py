@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from coopsim.cli.columns import lined_up, setting_text, total_width
 from coopsim.cli.terminal import say, show
-from coopsim.measures import gene_names
+from coopsim.measure_names import gene_names
 
 if TYPE_CHECKING:
     from coopsim.public_results import Results

@@ -13,7 +13,7 @@ from coopsim.evolution import BestNeighbor, UpdateRule, World
 from coopsim.experiment import Experiment
 from coopsim.games import Game, Match, MatrixGame, PrisonersDilemma, PublicGoods
 from coopsim.genes import Gene
-from coopsim.measures import action_measures
+from coopsim.measure_names import action_measures
 from coopsim.populations import SmallWorld
 
 GAMES = (

@@ -7,7 +7,7 @@ from coopsim.engine.stages.structures import EARNED, MATCHES, PLAYS, STRATEGIES
 from coopsim.engine.workspace import Workspace
 from coopsim.experiment import Experiment
 from coopsim.lanes.values import DOUBLE
-from coopsim.measures import STRATEGY_CODES
+from coopsim.measure_names import STRATEGY_CODES
 from coopsim.tracing.layout import Field
 from coopsim.tracing.strategies import has_strategy
 

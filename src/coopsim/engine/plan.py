@@ -11,7 +11,7 @@ from coopsim.engine.stages.structures import PLAYS
 from coopsim.experiment import Experiment
 from coopsim.games import GroupGame
 from coopsim.genes import Gene
-from coopsim.measures import STRATEGY_MEASURES
+from coopsim.measure_names import STRATEGY_MEASURES
 from coopsim.mistakes import mistake
 from coopsim.native.structs import Facts
 from coopsim.populations import NetworkPopulation, Pool

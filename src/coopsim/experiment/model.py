@@ -26,10 +26,12 @@ from coopsim.experiment.tables import given_keys, read_agents, read_table
 from coopsim.experiment.words import describe, shown_settings
 from coopsim.experiment.writing import plain_data, toml_text
 from coopsim.games import Game, Match, PrisonersDilemma
+from coopsim.measures import Measure
 from coopsim.mistakes import mistake
 from coopsim.populations import Pool, Population
 from coopsim.populations.migration import with_old_reading
 from coopsim.spec import Spec
+from coopsim.stopping import Stop
 from coopsim.wording import counted
 
 FORMAT = 2
@@ -79,6 +81,10 @@ class Experiment(Spec):
         None, description="Who is replaced by whose child; leave it out for learning alone."
     )
     relinking: Annotated[Relinking | None, _table] = Field(None, description="How the network changes.")
+    stop: Stop | None = Field(None, description="What ends a run before its last generation.")
+    measures: Annotated[Mapping[str, Measure], PlainValidator(FrozenMap)] = Field(
+        FrozenMap(), description="Measures of your own, by name."
+    )
     sweep: Annotated[Mapping[str, Any], PlainValidator(read_sweep)] = Field(
         FrozenMap(), description="Dotted keys, each with the values to try. Every combination is a cell."
     )

@@ -7,7 +7,7 @@ from itertools import product
 from coopsim.agents import FixedStrategy
 from coopsim.experiment import Experiment
 from coopsim.genes import Gene
-from coopsim.measures import gene_names
+from coopsim.measure_names import gene_names
 from coopsim.viz.categories import WELL_KNOWN, Category, named_categories
 from coopsim.viz.names import measure_label
 from coopsim.viz.style import INK, PALETTE

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import action_measures
+from coopsim.measure_names import action_measures
 from coopsim.mistakes import suggestion
 from coopsim.wording import is_absent
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coopsim.measures import STRATEGY_MEASURES, action_measures, gene_names, is_share, type_names
+from coopsim.measure_names import STRATEGY_MEASURES, action_measures, gene_names, is_share, type_names
 from coopsim.results.intervals import Limits, Samples, looks_irregular, piles_up
 from coopsim.results.records import StoredCell, measure_names
 

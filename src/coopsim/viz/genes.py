@@ -7,7 +7,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.patches import Patch
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import gene_names
+from coopsim.measure_names import gene_names
 from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
 from coopsim.viz.courses import read_courses

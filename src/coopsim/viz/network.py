@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import gene_names, type_names
+from coopsim.measure_names import gene_names, type_names
 from coopsim.populations import Lattice
 from coopsim.results import ResultTables
 from coopsim.results.choices import Choice

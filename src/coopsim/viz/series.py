@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import action_measures, is_share
+from coopsim.measure_names import action_measures, is_share
 from coopsim.results import ResultTables
 from coopsim.results.choices import play_measures
 from coopsim.viz.courses import Course, read_bands, read_courses

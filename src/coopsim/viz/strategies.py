@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import ORIGINS, STRATEGY_CODES, STRATEGY_MEASURES
+from coopsim.measure_names import ORIGINS, STRATEGY_CODES, STRATEGY_MEASURES
 from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
 from coopsim.viz.categories import OTHERS_COLOR, Category, strategy_categories

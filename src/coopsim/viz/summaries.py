@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import action_measures
+from coopsim.measure_names import action_measures
 from coopsim.results import ResultTables
 from coopsim.viz.names import ACTION_SHARE, check_choice
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from coopsim.errors import ExperimentError
-from coopsim.measures import is_share
+from coopsim.measure_names import is_share
 from coopsim.results import ResultTables
 from coopsim.viz.lines import MOST_NAMED, Line, add_line_key, lines_by
 from coopsim.viz.names import check_choice, measure_label

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from coopsim.measures import is_share, main_measures
+from coopsim.measure_names import is_share, main_measures
 from coopsim.results import ResultTables
 from coopsim.viz.courses import in_bins
 from coopsim.viz.names import cell_text

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from coopsim.measures import STRATEGY_MEASURES, gene_names, type_names
+from coopsim.measure_names import STRATEGY_MEASURES, gene_names, type_names
 from coopsim.results import ResultTables
 from coopsim.results.choices import play_measures
 from coopsim.viz.choice import is_best_as_map, is_best_over_time, plot

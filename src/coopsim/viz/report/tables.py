@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coopsim.measures import main_measures
+from coopsim.measure_names import main_measures
 from coopsim.results import ResultTables
 from coopsim.results.intervals import is_centered
 from coopsim.wording import is_absent, value_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from coopsim.measures import ORIGINS, STRATEGY_CODES
+from coopsim.measure_names import ORIGINS, STRATEGY_CODES
 from coopsim.runner.planning.proofs.scene import CellScene
 
 

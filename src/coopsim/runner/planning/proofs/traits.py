@@ -8,7 +8,7 @@ import numpy as np
 
 from coopsim.agents import Agent, Arena, FixedStrategy
 from coopsim.genes import Gene
-from coopsim.measures import STRATEGY_CODES
+from coopsim.measure_names import STRATEGY_CODES
 from coopsim.tracing.program import Program
 from coopsim.tracing.strategies import has_strategy
 

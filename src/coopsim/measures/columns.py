@@ -1,0 +1,67 @@
+"""The columns of a cell's results, in order: the usual measures, and then the experiment's own."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from coopsim.measure_names import ORIGINS
+from coopsim.measures.actions import ActionShare
+from coopsim.measures.base import Column, Measure
+from coopsim.measures.genes import GeneMean, scalar_genes
+from coopsim.measures.payoff import Payoff
+from coopsim.measures.runs import NETWORK_MEASURES, STOP_MEASURES, NetworkShape, Stopping
+from coopsim.measures.strategies import ActionChangeRate, StrategyShare
+from coopsim.measures.types import TypeShare
+from coopsim.mistakes import mistake
+
+if TYPE_CHECKING:
+    from coopsim.experiment import Experiment
+
+_PAYOFF, _TYPE_SHARE, _CHANGE_RATE = Payoff(), TypeShare(), ActionChangeRate()
+_STRATEGY_SHARES = {origin: StrategyShare.model_validate({"origin": origin}) for origin in ORIGINS}
+
+
+def columns_of(cell: "Experiment") -> tuple[Column, ...]:
+    if "action" in cell.agents:
+        raise mistake("agents.action", "the results have columns action.NAME for the moves; rename the type")
+    own = (column for name, measure in cell.measures.items() for column in _columns(name, measure, cell))
+    columns = (*_usual_columns(cell), *own)
+    taken: set[str] = set()
+    for name in (f"{column.name}{ending}" for column in columns for ending in ("", "_low", "_high")):
+        if name in taken:
+            raise mistake("measures", f"the summary would have two columns {name}; rename one")
+        taken.add(name)
+    return columns
+
+
+def _usual_columns(cell: "Experiment") -> Iterator[Column]:
+    arena = cell.arena
+    yield Column("payoff", _PAYOFF)
+    if arena.cooperates is not None:
+        yield Column("cooperation", ActionShare(action=arena.cooperates))
+    yield Column("action_change_rate", _CHANGE_RATE)
+    for number, name in enumerate(cell.agents):
+        yield Column(f"{name}.share", _TYPE_SHARE, category=number)
+        yield Column(f"{name}.payoff", _PAYOFF, type=number)
+    for number, (name, agent) in enumerate(cell.agents.items()):
+        for gene in scalar_genes(agent, arena):
+            yield Column(f"{name}.{gene}", GeneMean(gene=gene), type=number)
+    for number, name in enumerate(arena.action_names):
+        yield Column(f"action.{name}", ActionShare(action=number))
+    if any(_STRATEGY_SHARES["innate"].applies_to(agent, arena) for agent in cell.agents.values()):
+        for origin, measure in _STRATEGY_SHARES.items():
+            yield from _columns(origin, measure, cell)
+    if cell.relinking:
+        yield from (Column(name, NetworkShape()) for name in NETWORK_MEASURES)
+    elif getattr(cell.population, "only_largest_component", False):
+        yield Column("largest_component", NetworkShape())
+    if cell.stop:
+        yield from (Column(name, Stopping()) for name in STOP_MEASURES)
+
+
+def _columns(name: str, measure: Measure, cell: "Experiment") -> Iterator[Column]:
+    if categories := measure.categories(cell.arena):
+        yield from (Column(f"{name}.{text}", measure, category=n) for n, text in enumerate(categories))
+        return
+    yield Column(name, measure)
+    if measure.by_type:
+        yield from (Column(f"{kind}.{name}", measure, type=n) for n, kind in enumerate(cell.agents))

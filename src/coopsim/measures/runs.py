@@ -1,0 +1,18 @@
+"""Measures of a run as a whole. No agent has a value for them, so a phase of the engine fills each."""
+
+from coopsim.measures.base import Measure
+
+NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "largest_component")
+STOP_MEASURES = ("stopped", "stopped_at")
+
+
+class RunMeasure(Measure):
+    """The phase that fills it finds it by its column's name."""
+
+
+class NetworkShape(RunMeasure):
+    """One of NETWORK_MEASURES."""
+
+
+class Stopping(RunMeasure):
+    """`stopped` is 1 once a stopping rule has ended the run, and `stopped_at` is the generation."""

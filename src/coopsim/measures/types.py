@@ -1,0 +1,10 @@
+from typing import Any
+
+from coopsim.measures.base import Measure
+
+
+class TypeShare(Measure):
+    """Each type's share of all agents."""
+
+    def value(self, me: Any) -> Any:
+        return me.type
