@@ -169,11 +169,11 @@ def assert_table_changes_nothing(experiment, monkeypatch):
     for is_on in (True, False):
         with monkeypatch.context() as patch:
             if not is_on:
-                patch.setattr(plan, "can_skip_playing", lambda *_: False)
+                patch.setattr(plan, "can_use_payoff_table", lambda *_: False)
             plan._plan.cache_clear()
             batch = batch_of(experiment, 3)
             plan._plan.cache_clear()
-        assert batch.plan.is_tabled == is_on
+        assert batch.plan.uses_payoff_table == is_on
         measures = batch.advance(experiment.generations)[1]
         outcomes.append((measures, batch.agents(2), batch.network(2).edges))
     (measures, agents, edges), (played, played_agents, played_edges) = outcomes

@@ -9,7 +9,8 @@ from twins import batch_of
 
 import coopsim as cs
 from coopsim import engine
-from coopsim.engine import linking, team
+from coopsim.engine.kernels import threads
+from coopsim.engine.match import settings
 
 WIDTHS = (1, 4, 8, 16, 32)
 
@@ -57,7 +58,7 @@ def test_lane_width_of_every_kernel(setup, lanes):
 def test_kernels_for_runs_beyond_the_cache(monkeypatch):
     experiment = draw_experiment(SETUPS["sarsa"], "tournament", 0)
     usual = outcomes(batch_of(experiment, 21))
-    monkeypatch.setattr(linking, "BEYOND_THE_CACHE", 0)
+    monkeypatch.setattr(settings, "BEYOND_THE_CACHE", 0)
     assert_same(outcomes(batch_of(experiment, 21)), usual, experiment)
 
 
@@ -91,9 +92,9 @@ def test_threads(case, monkeypatch):
     small = draw_experiment(SETUPS[setup], "tournament", 0)
     even = {f"agents.type0.{key}": None for key in ("count", "nodes")}
     experiment = small.with_settings(settings | even | {"generations": 2, "burn_in": 0})
-    shared_out, submit = [], team.ThreadPoolExecutor.submit
+    shared_out, submit = [], threads.ThreadPoolExecutor.submit
     monkeypatch.setattr(
-        team.ThreadPoolExecutor, "submit", lambda *args: shared_out.append(1) or submit(*args)
+        threads.ThreadPoolExecutor, "submit", lambda *args: shared_out.append(1) or submit(*args)
     )
     assert_same(outcomes(batch_of(experiment, threads=3)), outcomes(batch_of(experiment)), experiment)
     assert shared_out, "the run was too small to be split"

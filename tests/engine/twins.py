@@ -17,8 +17,8 @@ def batch_of(experiment, replicates=1, **options):
     )
 
 
-def assert_engine_equals_plain(experiment, replicates=2, **options):
-    """After every generation: agents' state exactly, and measures to rounding."""
+def assert_engine_equals_plain(experiment, replicates=2, own_measures=lambda twin: {}, **options):
+    """After every generation: agents' state exactly, and measures to rounding. Gives the batch."""
     experiment = experiment.cells()[0].experiment
     batch, names = batch_of(experiment, replicates, **options), engine.measure_names(experiment)
     twins = [Simulation(experiment, replicate) for replicate in range(replicates)]
@@ -30,7 +30,12 @@ def assert_engine_equals_plain(experiment, replicates=2, **options):
         assert recorded.tolist() == [generation] * is_due
         for index, twin in enumerate(twins):
             place = f"in generation {generation}, replicate {index} of {described}"
-            measures = twin.step()
+            if twin.stopped_at is not None:
+                _assert_same_agents(batch.agents(index), twin.census(), place)
+                assert np.isnan(records[index]).all()
+                series[index, generation] = series[index, generation - 1]
+                continue
+            measures = twin.step() | own_measures(twin)
             if twin.network:
                 assert batch.network(index).edges.tolist() == twin.network.edges(), f"edges {place}"
             _assert_same_agents(batch.agents(index), twin.census(), place)
@@ -41,7 +46,9 @@ def assert_engine_equals_plain(experiment, replicates=2, **options):
                     records[index, 0], series[index, generation], **ROUNDING, err_msg=f"{names} {place}"
                 )
     summary = np.ma.masked_invalid(series[:, experiment.first_summary_generation :]).mean(axis=1)
-    assert_allclose(batch.means(), summary.filled(np.nan), **ROUNDING, err_msg=f"means of {described}")
+    summary = np.where([[twin.stopped_at is None] for twin in twins], summary.filled(np.nan), series[:, -1])
+    assert_allclose(batch.means(), summary, **ROUNDING, err_msg=f"means of {described}")
+    return batch
 
 
 def _assert_same_agents(found, expected, place):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from coopsim import lanes
-from coopsim.engine.kernels import luck
-from coopsim.engine.stages.generations import run_stage
+from coopsim.engine.match import seat_random
 from coopsim.lanes.branches import explore
 from coopsim.lanes.compiler import compile_kernel, vector_lanes
 from coopsim.lanes.kernel import ITEM, Kernel, Memory
 from coopsim.lanes.values import DOUBLE, FLOAT, INT
+from coopsim.native.jit import run_stage
 
 TYPES = {"float32": FLOAT, "float64": DOUBLE, "int32": INT}
 WIDTHS = (1, vector_lanes())
@@ -22,7 +22,7 @@ def compiled(functions, inputs, width):
     """Each function's result for each row of the input columns."""
     kernel, results = Kernel(), np.full((len(inputs[0]), len(functions)), -7.5)
     arrays = [results, *inputs]
-    output, *columns = (Memory(8 * slot, array[0].nbytes // 4) for slot, array in enumerate(arrays))
+    output, *columns = (Memory(str(slot), array[0].nbytes // 4) for slot, array in enumerate(arrays))
     symbols = [
         kernel.variable(column.place(TYPES[array.dtype.name], ITEM))
         for column, array in zip(columns, inputs, strict=True)
@@ -31,7 +31,8 @@ def compiled(functions, inputs, width):
         outcome = explore(lambda _, function=function: {"result": function(*symbols)})
         kernel.write([(output.place(DOUBLE, ITEM, 0, index), outcome["result"])])
     addresses = np.array([array.ctypes.data for array in arrays])
-    run_stage(compile_kernel(kernel, width), addresses.ctypes.data, 0, len(results))
+    fields = np.dtype([(str(slot), "i8") for slot in range(len(arrays))])
+    run_stage(compile_kernel(kernel, width, fields), addresses.ctypes.data, 0, len(results))
     return results.T
 
 
@@ -42,10 +43,12 @@ def test_a_chance_compares_the_same_as_a_whole_number():
     inputs = [(grid[0].astype(int) << 8).astype(np.int32), *(part.astype(np.float32) for part in grid[1:])]
 
     def plainly(draw, offset, limit):
-        return luck.as_chance(draw, offset) < limit
+        return seat_random.as_chance(draw, offset) < limit
 
     def wholly(draw, offset, limit):
-        rewritten = luck.with_whole_comparisons(plainly(draw, offset, limit), draw, offset, {limit.key})
+        rewritten = seat_random.with_whole_comparisons(
+            plainly(draw, offset, limit), draw, offset, {limit.key}
+        )
         assert rewritten.args[0].type == INT
         return rewritten
 

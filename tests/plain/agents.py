@@ -1,5 +1,7 @@
 """The learners and the fixed strategies. `table` is what an agent acts on, by state and action."""
 
+from contextlib import contextmanager
+
 import numpy as np
 
 from coopsim.genes import Gene
@@ -21,6 +23,8 @@ AFTER = ("after_cc", "after_cd", "after_dc", "after_dd")
 
 
 class Type:
+    is_watched = has_changed = False
+
     def __init__(self, name, spec, game):
         self.name, self.spec, self.game, self.rule = name, spec, game, RULES[spec.kind]
         self.memory = getattr(spec, "memory", 0)
@@ -56,6 +60,24 @@ class Agent:
         for name in self.inheritable if teacher else ():
             setattr(self, name, getattr(teacher, name).copy())
         self.innate = self.table.copy()
+
+    def greedy_actions(self):
+        return self.table.argmax(axis=1).tolist()
+
+    @contextmanager
+    def watched(self):
+        """Note in the type if a greedy action changes meanwhile."""
+        before = self.greedy_actions() if self.type.is_watched else None
+        yield
+        if self.type.is_watched and before != self.greedy_actions():
+            self.type.has_changed = True
+
+    def differs_from(self, other):
+        if self.type is not other.type or self.greedy_actions() != other.greedy_actions():
+            return True
+        return any(
+            np.any(value != other.innate_parameters[key]) for key, value in self.innate_parameters.items()
+        )
 
     def has_strategy(self):
         return self.type.is_memory_one

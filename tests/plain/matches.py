@@ -30,7 +30,8 @@ class Player:
         self.rounds.append((own, other, payoff))
         if self.agent.looks_ahead:
             self.choose()
-        self.agent.learn(state, own, np.float32(payoff), self.state(), self.move)
+        with self.agent.watched():
+            self.agent.learn(state, own, np.float32(payoff), self.state(), self.move)
         if not self.agent.looks_ahead:
             self.choose()
 
@@ -53,7 +54,8 @@ def play(agents, seats, game, match, length):
     if game.starts_at_random:
         _imagine_a_past(players, game)
     for player in players:
-        player.agent.begin()
+        with player.agent.watched():
+            player.agent.begin()
         player.choose()
     by_role = sorted(players, key=lambda player: player.role)
     for _ in range(length):

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
@@ -55,6 +56,9 @@ class Simulation:
         self.expects = self.match.payoffs == "expected"
         self.meets_all_others = self.expects and not self.network
         self.mean_matches = {}
+        self.stop, self.stopped_at, self.unchanged_for = experiment.stop, None, 0
+        for kind in self.types:
+            kind.is_watched = bool(self.stop and self.stop.unchanged_for)
 
     def key(self, purpose):
         return address(self.experiment.seed, self.replicate, purpose, self.generation)
@@ -84,16 +88,47 @@ class Simulation:
                 self.network.relink(self.experiment.relinking, self.stream("relinking"))
             for event in range(self.size if self.in_events else 0):
                 self._event(event)
+                if self._has_fixated():
+                    self.stopped_at = self.generation - 1 + (event + 1) / self.size
+                    break
         if self.generation == 0 or not self.in_events or self.expects:
             self._play()
         for agent in self.agents:
-            agent.end_generation()
+            with agent.watched():
+                agent.end_generation()
         found = measures.measures(self)
+        if self.stop:
+            if self.stopped_at is None and self._should_stop(found):
+                self.stopped_at = self.generation
+            has_stopped = self.stopped_at is not None
+            found |= {"stopped": has_stopped, "stopped_at": self.stopped_at if has_stopped else math.nan}
         self.generation += 1
         return found
 
     def census(self):
         return measures.census(self)
+
+    # Stopping
+
+    def _has_fixated(self):
+        if not (self.stop and self.stop.fixation):
+            return False
+        left = {agent.type.name for agent in self.agents}
+        return len(left) == 1 or (self.stop.fixation is not True and self.stop.fixation not in left)
+
+    def _should_stop(self, found):
+        self.unchanged_for = 0 if any(kind.has_changed for kind in self.types) else self.unchanged_for + 1
+        for kind in self.types:
+            kind.has_changed = False
+        if (when := self.stop.when) and not (when.below or -math.inf) <= found[when.measure] <= (
+            when.above or math.inf
+        ):
+            return not math.isnan(found[when.measure])
+        return self._has_fixated() or self.unchanged_for >= (self.stop.unchanged_for or math.inf)
+
+    def _replace(self, node, child):
+        child.type.has_changed |= child.differs_from(self.agents[node])
+        self.agents[node] = child
 
     # Matches
 
@@ -215,14 +250,15 @@ class Simulation:
         children = {}
         for node in nodes:
             children |= self._turn(node, node, self.stream("turns", node))
-        self.agents = [children.get(node, agent) for node, agent in enumerate(self.agents)]
+        for node, child in children.items():
+            self._replace(node, child)
 
     def _event(self, number):
         stream = self.stream("turns", number)
         node = stream.below(self.size)
         if self.takes_part(node):
             for place, child in self._turn(number, node, stream).items():
-                self.agents[place] = child
+                self._replace(place, child)
 
     def _turn(self, number, node, stream):
         birth = evolution.TURNS[self.rule.kind](self, node, stream)
@@ -246,4 +282,7 @@ class Simulation:
 
 
 def _twin(agent):
-    return copy.deepcopy(agent, {id(agent.type): agent.type, id(agent.spec): agent.spec})
+    """What a copy learns is lost, so its changes are not watched."""
+    twin = copy.deepcopy(agent, {id(agent.type): agent.type, id(agent.spec): agent.spec})
+    twin.watched = nullcontext
+    return twin

@@ -10,7 +10,8 @@ from small_runs import small
 
 import coopsim as cs
 from coopsim import engine
-from coopsim.engine import costs, replays
+from coopsim.engine import costs
+from coopsim.engine.meetings import event_seats
 from coopsim.runner.execution.batches import Job, divide
 from coopsim.runner.planning import budget, machine
 
@@ -65,7 +66,7 @@ def test_the_estimate_is_close_to_the_rounds_played(name, meetings, rule):
     seats = np.zeros(12)
     for _ in range(experiment.generations):
         batch.advance(1)
-        seats += batch.workspace.runs["seats_dealt"]
+        seats += batch.store["seats_dealt"]
     # The count is of seats, two to a round. A random network's estimate rests on one draw of it.
     assert cs.estimate(experiment).rounds == pytest.approx(seats.sum() / 2 * 10, rel=0.25)
 
@@ -78,9 +79,9 @@ def test_the_estimate_is_close_to_the_rounds_played(name, meetings, rule):
     ids=lambda population: population.kind,
 )
 def test_a_network_too_large_to_draw_is_estimated_roughly(population, compares, is_grouped, monkeypatch):
-    counted = replays.seats_per_event.__wrapped__(population, compares, is_grouped)
-    monkeypatch.setattr(replays, "_MOST_EDGES_TO_DRAW", 0)
-    assert 1 / 3 < replays.seats_per_event.__wrapped__(population, compares, is_grouped) / counted < 3
+    counted = event_seats.seats_per_event.__wrapped__(population, compares, is_grouped)
+    monkeypatch.setattr(event_seats, "_MOST_EDGES_TO_DRAW", 0)
+    assert 1 / 3 < event_seats.seats_per_event.__wrapped__(population, compares, is_grouped) / counted < 3
 
 
 def test_a_star_whose_events_would_run_out_of_random_streams_is_refused():

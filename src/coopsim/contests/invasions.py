@@ -22,6 +22,7 @@ from coopsim.populations import NetworkPopulation
 from coopsim.runner.planning.budget import MOST_RUNS
 from coopsim.runner.progress import Display
 from coopsim.runner.waiting import interruptibly
+from coopsim.stopping import Stop
 
 RUNS = 1000
 MAX_GENERATIONS = 10_000
@@ -180,6 +181,7 @@ def _two_types(
         "record_every": limit + 1,
         "replicates": 1,
         "burn_in": 0,
+        "stop": Stop(fixation=True),
         "snapshots": (),
     }
     cell = cell.as_cell(vars(cell) | changes)

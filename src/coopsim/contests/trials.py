@@ -56,7 +56,9 @@ class Trials:
 
     def _ended(self) -> int:
         stored = np.count_nonzero(self.sizes > 0)
-        return int(stored + sum((batch.fixation()[0] >= 0).sum() for batch in list(self._playing.values())))
+        return int(
+            stored + sum(np.isfinite(batch.stopped_at()).sum() for batch in list(self._playing.values()))
+        )
 
     def _shares(self) -> Iterator[np.ndarray]:
         """Numbers of runs that can be played together. Cells share batches, to fill the lanes."""
@@ -89,7 +91,7 @@ class Trials:
             yield len(runs)
 
     def _play_batch(self, numbers: np.ndarray, runs: list[engine.Run], started: Started) -> None:
-        batch = self._playing[threading.get_ident()] = engine.Batch(runs, until_fixation=True)
+        batch = self._playing[threading.get_ident()] = engine.Batch(runs, is_measured=False)
         started(batch)
         try:
             batch.advance(runs[0].experiment.generations)
@@ -99,5 +101,6 @@ class Trials:
             raise RunError(f"{error}{where if cells[0] else ''}") from None
         finally:
             del self._playing[threading.get_ident()]
-        self.winners[numbers], self.times[numbers] = batch.fixation()
+        times = self.times[numbers] = batch.stopped_at()
+        self.winners[numbers] = np.where(np.isnan(times), -1, batch.counts().argmax(axis=1))
         self.sizes[numbers] = runs[0].experiment.population.node_count

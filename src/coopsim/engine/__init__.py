@@ -1,9 +1,17 @@
-"""The vector engine. It plays batches of runs, and knows no rule by name."""
+"""The vector engine. It plays batches of runs. docs/contributing.md walks through it."""
 
 from coopsim.engine.batch import Batch
-from coopsim.engine.costs import bytes_per_run, check, rounds_per_generation, runs_per_batch
+from coopsim.engine.costs import (
+    bytes_per_run,
+    check,
+    reserved_bytes_per_run,
+    rounds_per_generation,
+    runs_per_batch,
+)
+from coopsim.engine.jitted.rules import jitted_rule_of
+from coopsim.engine.loop import Stopped
+from coopsim.engine.phases import describe_phases
 from coopsim.engine.plan import Run, batch_key, measure_names
-from coopsim.engine.stages.structures import Stopped
 from coopsim.tracing.program import tracing_once
 
 __all__ = [
@@ -13,7 +21,10 @@ __all__ = [
     "batch_key",
     "bytes_per_run",
     "check",
+    "describe_phases",
+    "jitted_rule_of",
     "measure_names",
+    "reserved_bytes_per_run",
     "rounds_per_generation",
     "runs_per_batch",
     "tracing_once",

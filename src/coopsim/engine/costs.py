@@ -1,33 +1,37 @@
 """What a cell will take, worked out before any of it runs."""
 
-from coopsim.engine.breeds import row_words
-from coopsim.engine.functions import group_payoff_stage, turns_stage
+import numpy as np
+
+from coopsim.engine.agents.rows import row_words
+from coopsim.engine.evolution.turns import compile_turns
+from coopsim.engine.match.group_payoffs import compile_group_payoff
+from coopsim.engine.meetings.event_seats import seats_per_event
 from coopsim.engine.plan import Plan, plan_of
-from coopsim.engine.replays import seats_per_event
-from coopsim.engine.stages.groups import SHARED_BENCH
-from coopsim.engine.stages.structures import BENCH_COLUMNS, Outcome
-from coopsim.engine.workspace import edge_count, seats_at_once
+from coopsim.engine.setup import Setup, edge_count
+from coopsim.engine.store import estimate_bytes
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
 from coopsim.populations import NetworkPopulation
 
-MOST_SEATS = 2**32  # random streams are numbered in 32 bits
+MOST_SEATS = 2**32  # Random streams are numbered in 32 bits.
 CACHE_BYTES = 2**20
 MATCHES_TO_FILL_A_WAVE = 192
+
+_last_estimate: dict[object, tuple[int, int]] = {}
 
 
 def check(cell: Experiment) -> None:
     """Raise ExperimentError for a rule that cannot be compiled, or a generation too long to number."""
     plan = plan_of(cell)
-    if not plan.is_tabled and (seats := _seats_in_later_generation(cell, plan)) >= MOST_SEATS:
+    if plan.plays_matches and (seats := _seats_in_later_generation(cell, plan)) >= MOST_SEATS:
         raise ExperimentError(
             f"population: a generation would seat {seats:,.0f} players, and the limit is {MOST_SEATS:,}; "
             "lower its size, degree or matches"
         )
     if plan.turn:
-        turns_stage(plan.turn, plan.facts)
+        compile_turns(plan.turn, plan.facts)
     if plan.group_payoff:
-        group_payoff_stage(plan.group_payoff)
+        compile_group_payoff(plan.group_payoff)
 
 
 def _seats_for_everyone(cell: Experiment, plan: Plan) -> float:
@@ -54,46 +58,37 @@ def rounds_per_generation(cell: Experiment) -> float:
     return seats / plan.generations / 2 * cell.match.expected_rounds
 
 
-def bytes_per_run(cell: Experiment) -> int:
+def _estimate(cell: Experiment) -> tuple[int, int]:
+    """Neighbouring cells of a sweep mostly agree in all that sizes depend on."""
+    global _last_estimate
     plan = plan_of(cell)
-    tally = 8 * plan.tally_size
-    if plan.is_tabled:
-        return (76 + tally) * plan.size + 32 * edge_count(cell) + tally * len(plan.programs) ** 2
-    deaths = cell.evolution.deaths(plan.size) if cell.evolution else 0
-    spares = plan.size if deaths is None or plan.self_play else deaths
-    per_seat = 30 + 24 * plan.conditions.tracks_edges
-    rows = 4 * row_words(cell, plan) * (plan.size + spares)
-    return rows + (66 + 2 * tally) * plan.size + 32 * edge_count(cell) + per_seat * seats_at_once(cell, plan)
+    key = plan, edge_count(cell), row_words(cell, plan), cell.evolution and cell.evolution.deaths(plan.size)
+    estimate = _last_estimate.get(key) or estimate_bytes(Setup(plan, [cell], np.zeros(1, int)))
+    _last_estimate = {key: estimate}
+    return estimate
+
+
+def bytes_per_run(cell: Experiment) -> int:
+    return _estimate(cell)[0]
 
 
 def reserved_bytes_per_run(cell: Experiment) -> int:
-    """With the arrays that are never touched. They take no memory, but `ulimit -v` and `-d` count them."""
-    plan = plan_of(cell)
-    row, seats = 4 * row_words(cell, plan), max(seats_at_once(cell, plan), 2 * plan.size)
-    reserved = (
-        (192 + 24 * plan.tally_size + 2 * row * (not plan.is_tabled)) * plan.size
-        + 64 * edge_count(cell)
-        + 56 * seats
-    )
-    if plan.is_grouped:
-        reserved += (4 * len(BENCH_COLUMNS) + 2 * row + Outcome.dtype.itemsize) * min(
-            seats, SHARED_BENCH + plan.size
-        )
-    return max(bytes_per_run(cell), reserved)
+    """With the pages that are never touched. They take no memory, but `ulimit -v` and `-d` count them."""
+    return _estimate(cell)[1]
 
 
 def runs_per_batch(cell: Experiment) -> int:
     """Enough runs to fill the lanes, and more while they fit the cache, to spread a batch's fixed cost."""
     plan, population = plan_of(cell), cell.population
     size = bytes_per_run(cell)
-    if plan.is_tabled:
+    if plan.uses_payoff_table:
         return max(1, min(1024, 4 * CACHE_BYTES // size))
     if plan.replays:
         wave = 1.0
     elif not isinstance(population, NetworkPopulation):
         wave = plan.size / 2
     elif plan.size <= 20_000:
-        wave = population.edge_count / (3 * population.top_degree)  # the busiest node sets how many waves
+        wave = population.edge_count / (3 * population.top_degree)  # The busiest node sets how many waves.
     else:
         wave = MATCHES_TO_FILL_A_WAVE
     filling = min(64, round(MATCHES_TO_FILL_A_WAVE / wave), 256 * CACHE_BYTES // size)

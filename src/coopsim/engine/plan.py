@@ -1,24 +1,24 @@
 """What a cell asks of the engine, apart from its numbers. Runs with equal plans can share a batch."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from coopsim.engine.functions import Formula, formula_of
-from coopsim.engine.kernels.player import Conditions
-from coopsim.engine.payoff_tables import can_skip_playing, expected_table, is_left_to_no_chance
-from coopsim.engine.stages.structures import PLAYS
+from coopsim.engine.jitted.rules import JittedRule, jitted_rule_of
+from coopsim.engine.match.options import KernelOptions
+from coopsim.engine.match.tallies import PLAYS
+from coopsim.engine.measuring.tracing import TracedMeasures, trace_measures
+from coopsim.engine.payoff_table.expected import expected_table, has_table_of_outcomes, possible_numbers
+from coopsim.engine.phases import CHANCE, FAULTS, GENES, TABLES, phases_of
+from coopsim.engine.shortcuts import can_use_payoff_table
+from coopsim.engine.stopping.tracing import TracedStop, trace_stop
 from coopsim.experiment import Experiment
 from coopsim.games import GroupGame
 from coopsim.genes import Gene
-from coopsim.measure_names import STRATEGY_MEASURES
-from coopsim.mistakes import mistake
 from coopsim.native.structs import Facts
 from coopsim.populations import NetworkPopulation, Pool
 from coopsim.tracing.program import Program, program_of
-from coopsim.tracing.strategies import has_strategy
-
-NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "largest_component")
 
 
 class Run(NamedTuple):
@@ -27,14 +27,27 @@ class Run(NamedTuple):
     replicate: int
 
 
+class Uses(NamedTuple):
+    """What matches read and write, beyond the types of their players and their scores."""
+
+    reads: frozenset[str]
+    writes: frozenset[str]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.reads or self.writes)
+
+
 @dataclass(frozen=True)
 class Plan:
     programs: tuple[Program, ...]
     """One for each type."""
-    conditions: Conditions
-    turn: Formula | None
-    group_payoff: Formula | None
-    measures: tuple[str, ...]
+    options: KernelOptions
+    match_uses: Uses
+    turn: JittedRule | None
+    group_payoff: JittedRule | None
+    traced_measures: TracedMeasures | None
+    stop: TracedStop | None
     size: int
     generations: int
     record_every: int
@@ -44,14 +57,18 @@ class Plan:
     pairings: int
     group_size: int
     is_pool: bool
+    mixes: bool
     is_asynchronous: bool
     is_expected: bool
-    is_certain: bool
-    """Whether the types of its players settle all that happens in a match."""
-    is_tabled: bool
+    uses_payoff_table: bool
+    """Payoffs are read from a table: of exact means, or of matches that leave nothing to chance."""
     is_weighted: bool
     self_play: bool
     relinks: bool
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return self.traced_measures.names if self.traced_measures else ()
 
     @property
     def is_grouped(self) -> bool:
@@ -66,74 +83,36 @@ class Plan:
         return PLAYS + self.actions
 
     @property
-    def has_constant_actions(self) -> bool:
-        return self.is_tabled and self.is_grouped and not self.is_pool
+    def plays_matches(self) -> bool:
+        return not self.uses_payoff_table
+
+    @property
+    def plays_for_table(self) -> bool:
+        """Whether the payoff table is filled by playing each pair of types once."""
+        return self.uses_payoff_table and self.match_uses.is_empty and not self.is_grouped
+
+    @property
+    def replays(self) -> bool:
+        """Whether an asynchronous event plays the matches of the agents that it compares."""
+        return self.is_asynchronous and self.plays_matches
 
     @property
     def facts(self) -> Facts:
         """What is compiled into an agent's turn. With a payoff table, reading these would be slow."""
-        names = ["is_tabled", "is_expected"]
-        if self.is_tabled:
+        names = ["uses_payoff_table", "is_expected"]
+        if self.uses_payoff_table:
             names += ["is_pool", "is_asynchronous", "is_grouped", "is_weighted", "actions", "tally_size"]
         return tuple((name, getattr(self, name)) for name in names)
 
-    @property
-    def replays(self) -> bool:
-        return self.is_asynchronous and not self.is_tabled
-
-    @property
+    @cached_property
     def distinct_programs(self) -> list[Program]:
         return sorted(set(self.programs), key=lambda program: program.key)
 
 
 def plan_of(cell: Experiment) -> Plan:
-    parts = (cell.game, cell.evolution, *cell.agents.values())
+    stopping = cell.stop.every_rule if cell.stop else ()
+    parts = (cell.game, cell.evolution, *cell.agents.values(), *cell.measures.values(), *stopping)
     return (_plan if all(part is None or part.is_built_in() for part in parts) else _plan.__wrapped__)(cell)
-
-
-@lru_cache(maxsize=1)  # whoever plans a sweep asks several things of each cell in turn
-def _plan(cell: Experiment) -> Plan:
-    game, match, population, evolution = cell.game, cell.match, cell.population, cell.evolution
-    arena = cell.arena
-    programs = tuple(program_of(name, agent, arena) for name, agent in cell.agents.items())
-    network = population if isinstance(population, NetworkPopulation) else None
-    is_grouped, is_weighted = isinstance(game, GroupGame), network is not None and network.is_weighted
-    rounds = 0 if match.stop_probability else int(match.expected_rounds)
-    conditions = Conditions(
-        noisy=match.noise > 0,
-        imagined_action=match.imagined_action(arena.cooperates) if any(p.memory for p in programs) else 0,
-        draws_seats=game.draws_seats,
-        random_length=rounds == 0,
-        one_round=rounds == 1,
-        tracks_edges=is_weighted or cell.relinking is not None,
-        keeps_pairs=network is None and population.node_count == 2 and rounds > 0 and not is_grouped,
-    )
-    is_expected, is_certain = match.payoffs == "expected", is_left_to_no_chance(cell, programs)
-    skips_playing = is_certain and can_skip_playing(cell, programs)
-    if is_expected and not (skips_playing if is_grouped else is_certain):
-        expected_table(cell, programs)  # so that a cell with no exact mean is refused before any run
-    return Plan(
-        programs=programs,
-        conditions=conditions,
-        turn=formula_of(evolution, "turn") if evolution else None,
-        group_payoff=formula_of(game, "payoff") if is_grouped else None,
-        measures=_measures(cell, programs),
-        size=population.node_count,
-        generations=cell.generations,
-        record_every=cell.record_every,
-        snapshots=cell.snapshots,
-        rounds=rounds,
-        pairings=population.matches if isinstance(population, Pool) else 1,
-        group_size=game.group_size if isinstance(game, GroupGame) and network is None else 2,
-        is_pool=network is None,
-        is_asynchronous=evolution is not None and evolution.is_asynchronous,
-        is_expected=is_expected,
-        is_certain=is_certain,
-        is_tabled=is_expected or skips_playing,
-        is_weighted=is_weighted,
-        self_play=network is not None and network.self_play,
-        relinks=cell.relinking is not None,
-    )
 
 
 batch_key = plan_of
@@ -143,22 +122,78 @@ def measure_names(cell: Experiment) -> list[str]:
     return list(plan_of(cell).measures)
 
 
-def scalar_genes(cell: Experiment, name: str) -> list[str]:
-    agent = cell.agents[name]
-    genes = [key for key, value in agent.parameters(cell.arena).items() if isinstance(value, Gene)]
-    return [key for key in genes if key not in agent.table_parameters()]
+@lru_cache(maxsize=1)  # Whoever plans a sweep asks several things of each cell in turn.
+def _plan(cell: Experiment) -> Plan:
+    plan = _played_plan(cell)
+    is_settled = plan.match_uses.is_empty and has_table_of_outcomes(cell, plan.programs)
+    if plan.is_expected and not (is_settled and not (plan.is_grouped and plan.is_pool)):
+        expected_table(cell, plan.programs)  # A cell with no exact mean is refused before any run.
+    if plan.is_expected or (is_settled and can_use_payoff_table(phases_of(plan))):
+        return replace(plan, uses_payoff_table=True)
+    return plan
 
 
-def _measures(cell: Experiment, programs: tuple[Program, ...]) -> tuple[str, ...]:
+def _played_plan(cell: Experiment) -> Plan:
+    """The plan that plays every match."""
+    game, match, population, evolution = cell.game, cell.match, cell.population, cell.evolution
     arena = cell.arena
-    if "action" in cell.agents:
-        raise mistake("agents.action", "the results have columns action.NAME for the moves; rename the type")
-    names = ["payoff", *([] if arena.cooperates is None else ["cooperation"]), "action_change_rate"]
-    names += [f"{name}.{measure}" for name in cell.agents for measure in ("share", "payoff")]
-    names += [f"{name}.{gene}" for name in cell.agents for gene in scalar_genes(cell, name)]
-    names += [f"action.{name}" for name in arena.action_names]
-    if any(has_strategy(*kind, arena) for kind in zip(cell.agents.values(), programs, strict=True)):
-        names += STRATEGY_MEASURES
-    if clashes := sorted({f"{name}_{end}" for name in names for end in ("low", "high")} & set(names)):
-        raise mistake("game", f"the summary would have two columns {clashes[0]}; rename the action or gene")
-    return (*names, *(NETWORK_MEASURES if cell.relinking else ()))
+    programs = tuple(program_of(name, agent, arena) for name, agent in cell.agents.items())
+    network = population if isinstance(population, NetworkPopulation) else None
+    is_grouped, is_weighted = isinstance(game, GroupGame), network is not None and network.is_weighted
+    rounds = 0 if match.stop_probability else int(match.expected_rounds)
+    measures = trace_measures(cell, programs)
+    stop = trace_stop(cell, measures.names) if cell.stop else None
+    options = KernelOptions(
+        noisy=match.noise > 0,
+        imagined_action=match.imagined_action(arena.cooperates) if any(p.memory for p in programs) else 0,
+        draws_seats=game.draws_seats,
+        random_length=rounds == 0,
+        one_round=rounds == 1,
+        tracks_edges=is_weighted or cell.relinking is not None,
+        tracks_greedy=stop is not None and "unchanged_for" in stop.reads,
+        keeps_pairs=network is None and population.node_count == 2 and rounds > 0 and not is_grouped,
+    )
+    return Plan(
+        programs=programs,
+        options=options,
+        match_uses=match_uses(cell, programs, possible_numbers(cell)),
+        turn=jitted_rule_of(evolution, "turn") if evolution else None,
+        group_payoff=jitted_rule_of(game, "payoff") if is_grouped else None,
+        traced_measures=measures,
+        stop=stop,
+        size=population.node_count,
+        generations=cell.generations,
+        record_every=cell.record_every,
+        snapshots=cell.snapshots,
+        rounds=rounds,
+        pairings=population.matches if isinstance(population, Pool) else 1,
+        group_size=game.group_size if isinstance(game, GroupGame) and network is None else 2,
+        is_pool=network is None,
+        mixes=network is not None and network.mixing > 0,
+        is_asynchronous=evolution is not None and evolution.is_asynchronous,
+        is_expected=match.payoffs == "expected",
+        uses_payoff_table=False,
+        is_weighted=is_weighted,
+        self_play=network is not None and network.self_play,
+        relinks=cell.relinking is not None,
+    )
+
+
+def match_uses(cell: Experiment, programs: tuple[Program, ...], types: Iterable[int]) -> Uses:
+    """For matches among these types, by the traces of their rules."""
+    match, arena, agents = cell.match, cell.arena, list(cell.agents.values())
+    reads, writes = set(), set()
+    if match.noise or match.stop_probability or cell.game.draws_seats:
+        reads.add(CHANCE)
+    for number in types:
+        program = programs[number]
+        if program.uses_chance or (program.memory and match.imagined_action(arena.cooperates) is None):
+            reads.add(CHANCE)
+        if any(isinstance(value, Gene) for value in agents[number].parameters(arena).values()):
+            reads.add(GENES)
+        if program.learns:
+            reads.add(TABLES)
+            writes.add(TABLES)
+        if program.may_fail:
+            writes.add(FAULTS)
+    return Uses(frozenset(reads), frozenset(writes))

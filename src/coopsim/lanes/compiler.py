@@ -4,12 +4,13 @@ from functools import cache
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import binding
 from numba.extending import intrinsic
 
 from coopsim.lanes.emit import emit
 from coopsim.lanes.kernel import Kernel
-from coopsim.native.jit import stage, with_globals
+from coopsim.native.jit import digest, stage, with_globals
 
 
 @cache
@@ -33,15 +34,20 @@ def _kernel(argument: int, start: int, stop: int) -> None:
     _body(argument, start, stop)
 
 
-def compile_kernel(kernel: Kernel, lanes: int) -> int:
-    """The address of a stage that runs the kernel for a range of items."""
+@cache
+def _described(fields: np.dtype) -> str:
+    return digest(str(fields))
+
+
+def compile_kernel(kernel: Kernel, lanes: int, fields: np.dtype) -> int:
+    """The address of a stage that runs the kernel for a range of items. Its argument has these fields."""
 
     @intrinsic
     def body(_: Any, argument: Any, start: Any, stop: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            emit(kernel, lanes, _has_avx512(), builder, *args)
+            emit(kernel, lanes, _has_avx512(), fields, context, builder, *args)
             return context.get_dummy_value()
 
         return numba.none(argument, start, stop), build
 
-    return stage(with_globals(_kernel, _body=body), f"{lanes} {kernel}")
+    return stage(with_globals(_kernel, _body=body), f"{lanes} {kernel} {_described(fields)}")

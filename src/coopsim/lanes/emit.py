@@ -5,12 +5,14 @@ from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 
 from coopsim.lanes.expressions import every_cell, walk
 from coopsim.lanes.kernel import ITEM, Kernel, Loop, Prefetch, Statement, Write
 from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, constant
+from coopsim.native.checking import check_permission, check_range
+from coopsim.native.numba_compat import cgutils
 
 I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 ELEMENTS = {BOOL: ir.IntType(1), INT: I32, FLOAT: ir.FloatType(), DOUBLE: ir.DoubleType()}
@@ -20,14 +22,26 @@ INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "clamp": "umin"}
 
 ZEROS = {constant(0, INT).key, constant(0, FLOAT).key}
 
+READ, WRITE, PREFETCH = "read", "write", "prefetch"
+
 Known = MutableMapping[str, Any]
 
 
 def emit(
-    kernel: Kernel, lanes: int, mask_registers: bool, builder: Any, argument: Any, start: Any, stop: Any
+    kernel: Kernel,
+    lanes: int,
+    mask_registers: bool,
+    fields: np.dtype,
+    context: Any,
+    builder: Any,
+    argument: Any,
+    start: Any,
+    stop: Any,
 ) -> None:
     """Run the kernel for items `start` to `stop`, `lanes` at a time."""
-    emitter = _Emitter(builder, lanes, mask_registers, builder.inttoptr(argument, I8.as_pointer()))
+    emitter = _Emitter(
+        builder, lanes, mask_registers, builder.inttoptr(argument, I8.as_pointer()), fields, context
+    )
     # Vectors spill slowly to an unaligned stack. llvmlite prints alignstack only beside another attribute.
     builder.function.attributes.add("noinline")
     builder.function.attributes.alignstack = 64
@@ -57,8 +71,11 @@ def _is_extreme(select: Value) -> bool:
 class _Emitter:
     """With one lane everything is scalar, which leaves LLVM free to vectorise a sweep of a large table."""
 
-    def __init__(self, builder: Any, lanes: int, mask_registers: bool, argument: Any) -> None:
+    def __init__(
+        self, builder: Any, lanes: int, mask_registers: bool, argument: Any, fields: Any, context: Any
+    ) -> None:
         self.builder, self.lanes, self.argument = builder, lanes, argument
+        self.fields, self.context = fields.fields, context
         self.variables: dict[str, Any] = {}
         self.item: Any = None
         # Without mask registers, a condition is best kept as a word of ones in each lane.
@@ -114,9 +131,9 @@ class _Emitter:
             if target.op == "variable":
                 self.assign(target, vector)
             elif _is_column(target):
-                self.builder.store(vector, self.column(target, known), align=4)
+                self.builder.store(vector, self.column(target, known, WRITE), align=4)
             else:
-                for lane, address in enumerate(self.addresses(target, known)):
+                for lane, address in enumerate(self.addresses(target, known, WRITE)):
                     self.builder.store(self.lane(vector, lane), address, align=4)
 
     def assign(self, variable: Value, vector: Any) -> None:
@@ -126,7 +143,7 @@ class _Emitter:
 
     def prefetch(self, statement: Prefetch, known: Known) -> None:
         for place in statement.places:
-            for address in self.addresses(place, known):
+            for address in self.addresses(place, known, PREFETCH):
                 bytes_at = self.builder.bitcast(address, I8.as_pointer())
                 self.call("llvm.prefetch.p0", ir.VoidType(), bytes_at, I32(0), I32(2), I32(1))
 
@@ -152,11 +169,12 @@ class _Emitter:
         builder.cbranch(builder.icmp_signed("<", following, count), body, after)
         builder.position_at_end(after)
 
-    def addresses(self, place: Value, known: Known) -> list[Any]:
+    def addresses(self, place: Value, known: Known, use: str = READ) -> list[Any]:
         """One for each lane, or just one if they all agree. Hardware gathers are often slower."""
-        builder, (slot, words, word) = self.builder, place.detail
-        base = builder.inttoptr(self.argument_at(slot), I32.as_pointer())
-        stride = self.argument_at(slot + 8) if words is None else I64(words)
+        builder, (memory, word) = self.builder, place.detail
+        base, stride = builder.inttoptr(self.field(memory.name), I32.as_pointer()), I64(memory.words)
+        if memory.words is None:
+            stride = builder.mul(self.field(f"{memory.name}.width"), I64(memory.item_words))
         rows, indices = (self.evaluate(arg, known) for arg in place.args)
         found = []
         for lane in range(
@@ -165,13 +183,25 @@ class _Emitter:
             row = builder.gep(base, [builder.mul(builder.zext(self.lane(rows, lane), I64), stride)], True)
             array = builder.bitcast(builder.gep(row, [I64(word)], True), ELEMENTS[place.type].as_pointer())
             found.append(builder.gep(array, [builder.zext(self.lane(indices, lane), I64)], True))
+        if use != PREFETCH and f"{memory.name}.bytes" in self.fields:
+            self.check(place, found, use)
         return found
 
-    def column(self, place: Value, known: Known) -> Any:
-        vector = self.wide(ELEMENTS[place.type])
-        return self.builder.bitcast(self.addresses(place, known)[0], vector.as_pointer())
+    def check(self, place: Value, addresses: list[Any], use: str) -> None:
+        builder, name = self.builder, place.detail[0].name
+        check_permission(self.context, builder, name, self.field(f"{name}.permission"), writes=use == WRITE)
+        size = (8 if place.type == DOUBLE else 4) * (self.lanes if _is_column(place) else 1)
+        for address in addresses:
+            first = builder.sub(builder.ptrtoint(address, I64), self.field(name))
+            for byte in (first, builder.add(first, I64(size - 1))):
+                check_range(self.context, builder, name, byte, self.field(f"{name}.bytes"))
 
-    def argument_at(self, slot: int) -> Any:
+    def column(self, place: Value, known: Known, use: str = READ) -> Any:
+        vector = self.wide(ELEMENTS[place.type])
+        return self.builder.bitcast(self.addresses(place, known, use)[0], vector.as_pointer())
+
+    def field(self, name: str) -> Any:
+        slot = self.fields[name][1]
         address = self.builder.bitcast(self.builder.gep(self.argument, [I64(slot)]), I64.as_pointer())
         loaded = self.builder.load(address)
         loaded.set_metadata("invariant.load", self.builder.module.add_metadata([]))

@@ -13,20 +13,21 @@ ITEM = node("item", INT)
 
 @dataclass(frozen=True)
 class Memory:
-    """Rows of 4-byte words, whose address the kernel finds `slot` bytes into its argument.
+    """Rows of 4-byte words, in the array of this name in the kernel's argument.
 
-    Without `words`, the length of a row is read from the 8 bytes after the address.
+    Without `words`, a row is as long as the array's width says, in items of `item_words` words each.
     """
 
-    slot: int
+    name: str
     words: int | None = None
+    item_words: int = 1
 
     def place(self, kind: str, row: Any, word: int = 0, index: Any = 0) -> Value:
         """Element `index` of an array that starts `word` words into a row. Read it, or write to it.
 
         With a constant row and ITEM as the index, whole vectors move, so the list must fill its blocks.
         """
-        return node("place", kind, cast(row, INT), cast(index, INT), detail=(self.slot, self.words, word))
+        return node("place", kind, cast(row, INT), cast(index, INT), detail=(self, word))
 
 
 @dataclass

@@ -14,8 +14,8 @@ class Measure(Kinded):
     docs/measures.md lists, such as `me.payoff`.
     """
 
-    reduce: ClassVar[Literal["mean", "sum"]] = "mean"
-    """With "sum", `out_of` only says who counts."""
+    reduce: ClassVar[Literal["mean", "sum", "share"]] = "mean"
+    """With "sum" nothing divides the sum, and with "share" the number of agents does."""
     by_type: ClassVar[bool] = False
     """Whether each type also gets a column, TYPE.NAME."""
 

@@ -40,7 +40,7 @@ def _usual_columns(cell: "Experiment") -> Iterator[Column]:
         yield Column("cooperation", ActionShare(action=arena.cooperates))
     yield Column("action_change_rate", _CHANGE_RATE)
     for number, name in enumerate(cell.agents):
-        yield Column(f"{name}.share", _TYPE_SHARE, category=number)
+        yield Column(f"{name}.share", _TYPE_SHARE, type=number)
         yield Column(f"{name}.payoff", _PAYOFF, type=number)
     for number, (name, agent) in enumerate(cell.agents.items()):
         for gene in scalar_genes(agent, arena):
@@ -52,8 +52,6 @@ def _usual_columns(cell: "Experiment") -> Iterator[Column]:
             yield from _columns(origin, measure, cell)
     if cell.relinking:
         yield from (Column(name, NetworkShape()) for name in NETWORK_MEASURES)
-    elif getattr(cell.population, "only_largest_component", False):
-        yield Column("largest_component", NetworkShape())
     if cell.stop:
         yield from (Column(name, Stopping()) for name in STOP_MEASURES)
 

@@ -33,4 +33,4 @@ class View(Protocol):
 class MeasureFunction(RunMeasure):
     """It is called in each recorded generation, and gives a number."""
 
-    function: Callable[[Any], Any]
+    function: Callable[..., Any]

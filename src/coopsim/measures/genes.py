@@ -11,7 +11,7 @@ class GeneMean(Measure):
     gene: str
 
     def value(self, me: Any) -> Any:
-        return getattr(me, self.gene)
+        return me.own(self.gene)
 
     def applies_to(self, agent: Agent, arena: Arena) -> bool:
         return self.gene in scalar_genes(agent, arena)

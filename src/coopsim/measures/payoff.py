@@ -9,7 +9,7 @@ class Payoff(Measure):
     by_type = True
 
     def value(self, me: Any) -> Any:
-        return me.payoff
+        return me.earned / me.matches
 
     def out_of(self, me: Any) -> Any:
-        return me.matches > 0
+        return (me.matches > 0) * me.rounds

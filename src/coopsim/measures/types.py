@@ -6,5 +6,8 @@ from coopsim.measures.base import Measure
 class TypeShare(Measure):
     """Each type's share of all agents."""
 
+    reduce = "share"
+    by_type = True
+
     def value(self, me: Any) -> Any:
-        return me.type
+        return 1

@@ -1,18 +1,12 @@
-"""Structures that Python fills as numpy records and compiled code reads through one pointer.
+"""Structures that Python fills as numpy records and compiled code reads through one pointer."""
 
-Unlike a tuple of arrays, such a pointer is free to pass, counts no references, and compiles quickly.
-Nothing checks an index, and whoever stores an array's address must keep the array alive.
-"""
-
-import operator
-from functools import cache
-from typing import Annotated, Any, ClassVar, Self, get_args
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, NamedTuple, get_args
 
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
-from numba.core.imputils import lower_builtin
-from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
     intrinsic,
@@ -20,51 +14,55 @@ from numba.extending import (
     lower_setattr_generic,
     models,
     register_model,
-    type_callable,
 )
+
+from coopsim.native.arrays import PARTS, ArrayType, RecordType, widened
+from coopsim.native.checking import IS_CHECKED
+from coopsim.native.numba_compat import AttributeTemplate
 
 # A field is taken not to change while compiled code runs, unless its name ends in Var.
 Flag = Annotated[bool, "?"]
 Int = Annotated[int, "i8"]
 Real = Annotated[float, "f8"]
-IntVar = Annotated[int, "i8", "changes"]
 WordVar = Annotated[int, "i4", "changes"]
 RealVar = Annotated[float, "f8", "changes"]
-KeyVar = Annotated[int, "u8", "changes"]
-# Addresses of arrays.
-Words = Annotated[Any, "*i4"]
-Singles = Annotated[Any, "*f4"]
-Ints = Annotated[Any, "*i8"]
-Reals = Annotated[Any, "*f8"]
-Stream = Annotated[Any, "*u8"]
-
 
 Facts = tuple[tuple[str, int], ...]
+"""Fields, each with a value that is compiled in as a constant."""
+
+_I64, _BYTES = ir.IntType(64), ir.IntType(8).as_pointer()
 
 
-class Pointer(types.Type):
-    def __init__(
-        self, name: str, size: int, fields: dict[str, tuple[int, Any, bool]], facts: Facts = ()
-    ) -> None:
-        self.size, self.fields, self.facts = size, fields, dict(facts)
+@dataclass(frozen=True)
+class Array:
+    """The annotation of a field that is an array of numbers or of structures."""
+
+    item: "str | type[Struct]"
+    width: str | None = None
+    """For two dimensions, the name of the field that holds the length of a row."""
+
+
+class _Member(NamedTuple):
+    kind: Any
+    changes: bool = False
+    width: str | None = None
+
+
+class Pointer(RecordType):
+    def __init__(self, name: str, dtype: np.dtype, members: Mapping[str, _Member], facts: Facts = ()) -> None:
+        self.dtype, self.size, self.members, self.facts = dtype, dtype.itemsize, members, facts
         super().__init__(name)
 
     def knowing(self, facts: Facts) -> "Pointer":
-        fields = {
-            name: (offset, kind.knowing(facts) if isinstance(kind, Pointer) else kind, changes)
-            for name, (offset, kind, changes) in self.fields.items()
+        """The same structure, with these facts compiled in, here and in the structures that it points to."""
+        members = {
+            name: member._replace(kind=member.kind.knowing(facts))
+            for name, member in self.members.items()
+            if isinstance(member.kind, Pointer)
         }
-        own = tuple(fact for fact in facts if fact[0] in fields)
-        if not own and fields == self.fields:
-            return self
-        return Pointer(f"{self.name}{facts}", self.size, fields, own)
-
-
-class WordArray(types.Type):
-    """Its items are read as int64, so that a helper is not compiled once for each width of its arguments."""
-
-    def __init__(self) -> None:
-        super().__init__("Words")
+        return (
+            Pointer(f"{self.name}{facts}", self.dtype, {**self.members, **members}, facts) if facts else self
+        )
 
 
 class Struct:
@@ -76,23 +74,11 @@ class Struct:
     """In compiled code, turns an address into a structure. Bind it to a global name first."""
 
     def __init_subclass__(cls) -> None:
-        described = {name: _describe(annotation) for name, annotation in cls.__annotations__.items()}
-        cls.dtype = np.dtype([(name, stored) for name, (stored, _, _) in described.items()], align=True)
-        fields = {name: (cls.offset(name), kind, changes) for name, (_, kind, changes) in described.items()}
-        cls.pointer = Pointer(cls.__name__, cls.dtype.itemsize, fields)
-        cls.at = cls.knowing(())
-
-    @classmethod
-    @cache
-    def knowing(cls, facts: Facts) -> Any:
-        """Like `at`, but these fields, here or in a structure pointed to, are compiled in as constants."""
-        pointer = cls.pointer.knowing(facts)
-
-        @intrinsic
-        def at(_: Any, address: Any) -> Any:
-            return pointer(types.int64), lambda c, builder, s, args: builder.inttoptr(args[0], _BYTES)
-
-        return at
+        fields = [field for item in cls.__annotations__.items() for field in _numpy_fields(*item)]
+        cls.dtype = np.dtype(fields, align=True)
+        members = {name: _member(name, annotation) for name, annotation in cls.__annotations__.items()}
+        pointer = cls.pointer = Pointer(cls.__name__, cls.dtype, members)
+        cls.at = intrinsic(lambda _, address: (pointer(types.int64), from_address))
 
     @classmethod
     def offset(cls, name: str) -> int:
@@ -102,103 +88,84 @@ class Struct:
     def array(cls, length: int) -> np.ndarray:
         return np.zeros(length, cls.dtype)
 
-    def __getitem__(self, index: int) -> Self:
-        """In compiled code, the structure so many places further on."""
-        raise NotImplementedError
+
+def struct_of(name: str, annotations: Mapping[str, Any]) -> type[Struct]:
+    return type(name, (Struct,), {"__annotations__": dict(annotations)})
 
 
-def _describe(annotation: Any) -> tuple[str, Any, bool]:
-    if isinstance(annotation, type) and issubclass(annotation, Struct):
-        return "i8", annotation.pointer, False
+def from_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """The code of an intrinsic that turns its last argument into a structure."""
+    return builder.inttoptr(args[-1], _BYTES)
+
+
+def _numpy_fields(name: str, annotation: Any) -> list[tuple[str, str]]:
+    if isinstance(annotation, Array):
+        parts = PARTS if IS_CHECKED else PARTS[: 2 if annotation.width else 1]
+        return [(name + part, "i8") for part in parts]
+    return [(name, "i8" if isinstance(annotation, type) else get_args(annotation)[1])]
+
+
+def _member(name: str, annotation: Any) -> _Member:
+    if isinstance(annotation, Array):
+        item = annotation.item
+        kind = from_dtype(np.dtype(item)) if isinstance(item, str) else item.pointer
+        return _Member(ArrayType(kind, 2 if annotation.width else 1, name), width=annotation.width)
+    if isinstance(annotation, type):
+        return _Member(annotation.pointer)  # type: ignore[attr-defined]
     _, code, *changes = get_args(annotation)
-    kind = from_dtype(np.dtype(code.removeprefix("*")))
-    if code.startswith("*"):
-        return "i8", WordArray() if kind == types.int32 else types.CPointer(kind), False
-    return code, kind, bool(changes)
+    return _Member(from_dtype(np.dtype(code)), bool(changes))
 
 
-def _widened(kind: Any) -> Any:
-    return types.int64 if kind == types.int32 else kind
-
-
-_BYTES = ir.IntType(8).as_pointer()
 register_model(Pointer)(models.OpaqueModel)
-register_model(WordArray)(models.OpaqueModel)
 
 
 @infer_getattr
-class _Fields(AttributeTemplate):
+class _Members(AttributeTemplate):
     key = Pointer
 
     def generic_resolve(self, pointer: Pointer, name: str) -> Any:
-        return _widened(pointer.fields[name][1]) if name in pointer.fields else None
+        return widened(pointer.members[name].kind) if name in pointer.members else None
 
 
-def _field(context: Any, builder: Any, pointer: Pointer, value: Any, name: str) -> Any:
-    offset, kind, _ = pointer.fields[name]
-    address = builder.gep(value, [ir.IntType(64)(offset)], inbounds=True)
-    return builder.bitcast(address, context.get_data_type(kind).as_pointer())
+def _field(builder: Any, pointer: Pointer, value: Any, name: str, stored: Any) -> Any:
+    address = builder.gep(value, [_I64(pointer.dtype.fields[name][1])], inbounds=True)  # type: ignore[index]
+    return builder.bitcast(address, stored.as_pointer())
+
+
+def _load(builder: Any, address: Any, *, changes: bool) -> Any:
+    loaded = builder.load(address)
+    if not changes:
+        loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return loaded
 
 
 @lower_getattr_generic(Pointer)
 def _get(context: Any, builder: Any, pointer: Pointer, value: Any, name: str) -> Any:
-    if name in pointer.facts:
-        return context.get_constant(pointer.fields[name][1], pointer.facts[name])
-    _, kind, changes = pointer.fields[name]
-    loaded = builder.load(_field(context, builder, pointer, value, name))
-    if not changes:
-        loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
+    (kind, changes, width), facts = pointer.members[name], dict(pointer.facts)
+    if isinstance(kind, ArrayType):
+        array = context.get_constant_null(kind)
+        for number, part in enumerate(PARTS):
+            if part == ".width" and width in facts:
+                array = builder.insert_value(array, _I64(facts[width]), number)
+            elif name + part in (pointer.dtype.names or ()):
+                loaded = _load(builder, _field(builder, pointer, value, name + part, _I64), changes=False)
+                array = builder.insert_value(array, loaded, number)
+        return array
+    if name in facts:
+        return context.get_constant(kind, facts[name])
+    loaded = _load(
+        builder, _field(builder, pointer, value, name, context.get_data_type(kind)), changes=changes
+    )
     return context.cast(
-        builder, context.data_model_manager[kind].from_data(builder, loaded), kind, _widened(kind)
+        builder, context.data_model_manager[kind].from_data(builder, loaded), kind, widened(kind)
     )
 
 
 @lower_setattr_generic(Pointer)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     pointer, given = signature.args
-    _, kind, changes = pointer.fields[name]
+    kind, changes, _ = pointer.members[name]
     if not changes:
         raise AttributeError(f"{name} cannot be changed")
-    builder.store(
-        context.cast(builder, args[1], given, kind), _field(context, builder, pointer, args[0], name)
-    )
-
-
-@type_callable(operator.getitem)
-def _type_item(context: Any) -> Any:
-    def typer(whole: Any, index: Any) -> Any:
-        return (
-            {Pointer: whole, WordArray: types.int64}.get(type(whole))
-            if isinstance(index, types.Integer)
-            else None
-        )
-
-    return typer
-
-
-@type_callable(operator.setitem)
-def _type_assignment(context: Any) -> Any:
-    return lambda whole, index, value: types.none if isinstance(whole, WordArray) else None
-
-
-@lower_builtin(operator.getitem, Pointer, types.Integer)
-def _item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    index = context.cast(builder, args[1], signature.args[1], types.int64)
-    return builder.gep(args[0], [builder.mul(index, index.type(signature.args[0].size))], inbounds=True)
-
-
-def _word(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    index = context.cast(builder, args[1], signature.args[1], types.int64)
-    return builder.gep(builder.bitcast(args[0], ir.IntType(32).as_pointer()), [index], inbounds=True)
-
-
-@lower_builtin(operator.getitem, WordArray, types.Integer)
-def _get_word(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.sext(builder.load(_word(context, builder, signature, args)), ir.IntType(64))
-
-
-@lower_builtin(operator.setitem, WordArray, types.Integer, types.Any)
-def _set_word(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    value = context.cast(builder, args[2], signature.args[2], types.int32)
-    builder.store(value, _word(context, builder, signature, args))
-    return context.get_dummy_value()
+    value = context.data_model_manager[kind].as_data(builder, context.cast(builder, args[1], given, kind))
+    builder.store(value, _field(builder, pointer, args[0], name, value.type))

@@ -6,7 +6,7 @@ from coopsim.stopping.base import Progress, StoppingRule
 
 
 class Fixation(StoppingRule):
-    """One type is left. Under an asynchronous rule, the generation ends with the event that brings it about."""
+    """One type is left. Under an asynchronous rule, the run ends with the event that does it."""
 
     kind = "fixation"
 

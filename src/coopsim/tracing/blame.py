@@ -211,7 +211,7 @@ def users_place(frames: Any) -> str:
     return ""
 
 
-def blame(agent: Agent, error: Exception) -> str:
+def blame(rule: Any, error: Exception) -> str:
     frames = list(traceback.walk_tb(error.__traceback__))[::-1]
     cause = next((new for old, new in _REWORDED.items() if old in str(error)), str(error))
     if isinstance(error, RuleMistake):
@@ -220,7 +220,8 @@ def blame(agent: Agent, error: Exception) -> str:
         cause = f"it lacks {frames[0][0].f_code.co_name}()"
     else:
         is_vague = not cause or isinstance(error, KeyError)
-        tables = agent.tables.__code__
-        where = users_place(frames) or (place(tables) if is_users(agent.tables.__module__) else "")
+        where = users_place(frames)
+        if not where and isinstance(rule, Agent) and is_users(rule.tables.__module__):
+            where = place(rule.tables.__code__)
         cause = f"{f'it raised {error!r}' if is_vague else cause}{where}"
-    return f"the rule {type(agent).__name__} cannot be compiled: {cause}"
+    return f"the rule {type(rule).__name__} cannot be compiled: {cause}"

@@ -1,1 +1,1 @@
-"""The kernels in which agents' own rules run, one agent or match in each vector lane."""
+"""Compile the kernels in which traced rules run, and hand them their work."""

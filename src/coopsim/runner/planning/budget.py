@@ -80,7 +80,7 @@ def fit_machine(
 
 
 def _reserved_bytes(cell: PlannedCell) -> int:
-    from coopsim.engine.costs import reserved_bytes_per_run
+    from coopsim.engine import reserved_bytes_per_run
 
     return reserved_bytes_per_run(cell.experiment)
 

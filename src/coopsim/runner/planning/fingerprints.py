@@ -31,7 +31,7 @@ def cell_fingerprints(cell: Experiment) -> Iterator[tuple[str, str, str]]:
 
 def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
     """What else in the cell the rule may depend on, and all that the engine takes from it."""
-    from coopsim.engine.functions import formula_of
+    from coopsim.engine import jitted_rule_of
 
     arena, size = cell.arena, cell.population.node_count
     shape = arena.action_names, arena.roles, arena.cooperates
@@ -40,11 +40,11 @@ def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
         context = shape, arena.lowest_payoff, arena.highest_payoff
         return context, [program_of(type(rule).__name__, rule, arena).meaning, *parameters]
     if isinstance(rule, Game):
-        payoffs = rule.seat_payoffs() if isinstance(rule, PairGame) else formula_of(rule, "payoff").key
+        payoffs = rule.seat_payoffs() if isinstance(rule, PairGame) else jitted_rule_of(rule, "payoff").key
         extremes = rule.payoff_range(getattr(rule, "group_size", 2))
         return None, [shape, rule.draws_seats, payoffs, np.array(extremes)]
     if isinstance(rule, UpdateRule):
-        return size, [formula_of(rule, "turn").key, rule.is_asynchronous, rule.deaths(size)]
+        return size, [jitted_rule_of(rule, "turn").key, rule.is_asynchronous, rule.deaths(size)]
     if isinstance(rule, NetworkPopulation):
         network = rule.build(cast(int, cell.seed), 0)
         return cell.seed, [size, network.edges, network.weights]

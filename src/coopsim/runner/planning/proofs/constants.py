@@ -38,7 +38,7 @@ def _is_deterministic(scene: CellScene) -> bool:
 
 
 def _has_chance_in_matches(scene: CellScene) -> bool:
-    conditions, programs = scene.plan.conditions, [traits.program for traits in scene.types.values()]
+    conditions, programs = scene.plan.options, [traits.program for traits in scene.types.values()]
     return not scene.plan.is_expected and (
         scene.has_noise
         or conditions.draws_seats

@@ -24,7 +24,7 @@ class CellScene:
         self.types = {name: traits_of(cell.agents[name], programs[name], self.arena) for name in names}
         """The types that can appear."""
         self.has_fixed_shares = self.evolution is None or len(self.types) == 1
-        self.has_random_length = plan.conditions.random_length and not plan.is_expected
+        self.has_random_length = plan.options.random_length and not plan.is_expected
 
     def opponents(self, name: str) -> list[str]:
         """The types that an agent of this type can meet."""
@@ -37,7 +37,7 @@ class CellScene:
         everything = frozenset(range(self.arena.actions))
         if self.has_noise:
             return dict.fromkeys(self.types, everything)
-        imagined = self.plan.conditions.imagined_action
+        imagined = self.plan.options.imagined_action
         start = everything if imagined is None else frozenset([imagined])
         flips = self.cell.match.noise == 1
         played: dict[str, Actions] = dict.fromkeys(self.types, frozenset())

@@ -1,0 +1,61 @@
+"""Make each run's first agents."""
+
+import numpy as np
+
+from coopsim.engine.agents.genes import draw_genes
+from coopsim.engine.kernels.dispatch import run_for_agents
+from coopsim.engine.loop import stream_key
+from coopsim.engine.plan import Plan
+from coopsim.engine.variables import INT, WORD, RunVariables, per_agent, setting
+from coopsim.engine.views import as_batch, run_at
+from coopsim.experiment import Experiment
+from coopsim.native.streams import GENES, PLACEMENT, below, branch
+
+
+def _unshuffled_types(cell: Experiment, plan: Plan) -> np.ndarray:
+    """Types that are given nodes sit there. The others fill the free nodes in order."""
+    types, counts = np.full(plan.size, -1, np.int32), cell.type_counts()
+    for number, nodes in enumerate(cell.placed_nodes()):
+        if nodes is not None:
+            types[nodes], counts[number] = number, 0
+    types[types < 0] = np.repeat(np.arange(len(counts)), counts)
+    return types
+
+
+def _shuffled_nodes(cell: Experiment, plan: Plan) -> np.ndarray:
+    """The free nodes, if more than one type fills them."""
+    placed = cell.placed_nodes()
+    if sum(nodes is None and count > 0 for nodes, count in zip(placed, cell.type_counts(), strict=True)) < 2:
+        return np.zeros(0, np.int32)
+    is_free = np.ones(plan.size, bool)
+    for nodes in placed:
+        if nodes is not None:
+            is_free[nodes] = False
+    return np.flatnonzero(is_free)
+
+
+class Founding(RunVariables):
+    unshuffled_types = setting(WORD, _unshuffled_types, length=per_agent, is_attached=True)
+    shuffled_nodes = setting(WORD, _shuffled_nodes, length=per_agent, is_attached=True)
+    shuffled_count = setting(INT, lambda cell, plan: len(_shuffled_nodes(cell, plan)))
+
+
+def found_populations(address: int, start: int, stop: int) -> None:
+    batch = as_batch(address)
+    for index in range(start, stop):
+        run = run_at(batch, index)
+        for agent in range(run.size):
+            run.types[agent] = run.unshuffled_types[agent]
+        run.stream[0] = stream_key(run, PLACEMENT)
+        for last in range(run.shuffled_count - 1, 0, -1):
+            a, b = run.shuffled_nodes[last], run.shuffled_nodes[below(run.stream, last + 1)]
+            run.types[a], run.types[b] = run.types[b], run.types[a]
+        for agent in range(run.size):
+            run.counts[run.types[agent]] += 1
+        if not batch.uses_payoff_table:
+            key = stream_key(run, GENES)
+            for agent in range(run.size):
+                run.birth_stream[0] = branch(key, agent)
+                draw_genes(run, run.types[agent], run.first + agent)
+                batch.unsorted[agent] = run.first + agent
+            run_for_agents(address, batch.birth_kernels, run.size)

@@ -1,0 +1,170 @@
+"""Draw, cross and mutate the genes in a row. Rows have the batch's numbers, and draws use `birth_stream`."""
+
+import math
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from coopsim.engine.plan import Plan
+from coopsim.engine.setup import Setup
+from coopsim.engine.variables import KEY, REAL, RunVariables, per_type, scratch, setting
+from coopsim.engine.views import BatchView, RunView
+from coopsim.experiment import Experiment
+from coopsim.genes import Gene
+from coopsim.native.jit import helper, inline
+from coopsim.native.streams import below, uniform
+from coopsim.native.structs import Int, Real, Struct
+from coopsim.tracing.layout import Layout
+
+
+class GeneSlot(Struct):
+    """One number that is inherited. A gene that is a table has a slot for each cell."""
+
+    word: Int
+    code_word: Int
+    """Where a gene with bits is kept as a whole number."""
+    low: Real
+    high: Real
+    bits: Int
+    """0 for a real gene."""
+    position: Int
+    """The number of bits and real genes before it."""
+
+
+class Genome(Struct):
+    """A type's range of `run.gene_slots`."""
+
+    start: Int
+    stop: Int
+    length: Int
+    """Its bits and real genes."""
+
+
+def _slots_of(parameters: dict[str, Any], layout: Layout) -> np.ndarray:
+    genes = {name: value for name, value in parameters.items() if isinstance(value, Gene)}
+    slots, start = GeneSlot.array(sum(layout.fields[name].words for name in genes)), 0
+    for name, gene in genes.items():
+        field = layout.fields[name]
+        own, start = slots[start : start + field.words], start + field.words
+        own["word"] = field.word + np.arange(field.words)
+        own["low"], own["high"], own["bits"] = gene.low, gene.high, gene.bits or 0
+    if genes:
+        slots["code_word"] = layout.words + np.cumsum(slots["bits"] > 0) - 1
+        slots["position"][1:] = np.cumsum(np.maximum(slots["bits"], 1))[:-1]
+    return slots
+
+
+def _slots_by_type(cell: Experiment, plan: Plan) -> list[np.ndarray]:
+    arena, types = cell.arena, zip(cell.agents.values(), plan.programs, strict=True)
+    return [_slots_of(agent.parameters(arena), program.layout) for agent, program in types]
+
+
+def _genomes(cell: Experiment, plan: Plan) -> list[tuple[int, int, int]]:
+    by_type = _slots_by_type(cell, plan)
+    return [
+        (stop - len(slots), stop, np.maximum(slots["bits"], 1).sum())
+        for slots, stop in zip(by_type, accumulate(map(len, by_type)), strict=True)
+    ]
+
+
+def _slot_count(setup: Setup) -> int:
+    return sum(map(len, _slots_by_type(setup.cells[0], setup.plan)))
+
+
+def log_complement(chance: float) -> float:
+    return math.log1p(-chance) if chance < 1 else -math.inf
+
+
+class Genes(RunVariables, when=lambda plan: plan.plays_matches):
+    gene_slots = setting(
+        GeneSlot,
+        lambda cell, plan: np.concatenate(_slots_by_type(cell, plan)),
+        length=_slot_count,
+        is_attached=True,
+    )
+    genomes = setting(Genome, _genomes, length=per_type, is_attached=True)
+
+
+class BirthStream(RunVariables):
+    birth_stream = scratch(KEY, 1)
+
+
+class Mutation(RunVariables, when=lambda plan: plan.turn):
+    log_unmutated = setting(REAL, lambda cell, plan: log_complement(cell.evolution.mutation_rate))
+    mutation_scale = setting(REAL, lambda cell, plan: cell.evolution.mutation_scale)
+
+
+@inline
+def _set_code(batch: BatchView, row: int, gene: GeneSlot, code: int) -> None:
+    batch.all_rows[row, gene.code_word] = code
+    batch.all_single_rows[row, gene.word] = gene.low + (gene.high - gene.low) * code / ((1 << gene.bits) - 1)
+
+
+@helper
+def draw_genes(run: RunView, agent_type: int, row: int) -> None:
+    """Give the row its type's parameters, and genes that are uniform in their ranges."""
+    batch, genome = run.batch, run.genomes[agent_type]
+    for word in range(batch.row_words):
+        batch.all_rows[row, word] = run.templates[agent_type, word] if word < batch.template_words else 0
+    for slot in range(genome.start, genome.stop):
+        gene = run.gene_slots[slot]
+        if gene.bits:
+            _set_code(batch, row, gene, below(run.birth_stream, 1 << gene.bits))
+        else:
+            batch.all_single_rows[row, gene.word] = gene.low + (gene.high - gene.low) * uniform(
+                run.birth_stream
+            )
+
+
+@helper
+def cross_genes(run: RunView, genome: Genome, child: int, parent: int) -> None:
+    """The child takes this parent's genome between two different cuts. A gene's bits run from the top one."""
+    batch, rows, length = run.batch, run.batch.all_rows, genome.length
+    if length < 2:
+        return
+    start, stop = 1, 2
+    if length > 2:
+        start, stop = 1 + below(run.birth_stream, length - 1), 1 + below(run.birth_stream, length - 2)
+        start, stop = min(start, stop), max(start, stop + (stop >= start))
+    for slot in range(genome.start, genome.stop):
+        gene = run.gene_slots[slot]
+        width = max(gene.bits, 1)
+        skipped, taken = max(start - gene.position, 0), min(stop - gene.position, width)
+        if skipped >= taken:
+            continue
+        if gene.bits:
+            mask = (1 << (width - skipped)) - (1 << (width - taken))
+            _set_code(
+                batch,
+                child,
+                gene,
+                (rows[child, gene.code_word] & ~mask) | (rows[parent, gene.code_word] & mask),
+            )
+        else:
+            rows[child, gene.word] = rows[parent, gene.word]
+
+
+@helper
+def mutate_genes(run: RunView, genome: Genome, child: int) -> None:
+    """Jump from one mutation to the next by geometric gaps, which takes few draws when they are rare."""
+    batch, position, slot = run.batch, -1, genome.start
+    while run.log_unmutated < 0:
+        gap = math.log(1 - uniform(run.birth_stream)) / run.log_unmutated
+        position += 1 + int(min(gap, genome.length))
+        if position >= genome.length:
+            return
+        while slot + 1 < genome.stop and run.gene_slots[slot + 1].position <= position:
+            slot += 1
+        gene = run.gene_slots[slot]
+        if gene.bits:
+            flipped = 1 << (gene.bits - 1 - (position - gene.position))
+            _set_code(batch, child, gene, batch.all_rows[child, gene.code_word] ^ flipped)
+        else:
+            # The step is normal, by Box and Muller's method, and is reflected at the ends of the range.
+            radius = math.sqrt(-2 * math.log(1 - uniform(run.birth_stream)))
+            step = run.mutation_scale * radius * math.cos(2 * math.pi * uniform(run.birth_stream))
+            place = ((batch.all_single_rows[child, gene.word] - gene.low) / (gene.high - gene.low) + step) % 2
+            batch.all_single_rows[child, gene.word] = gene.low + (gene.high - gene.low) * min(
+                place, 2 - place
+            )

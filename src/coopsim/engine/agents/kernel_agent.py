@@ -1,0 +1,124 @@
+"""One agent in a kernel: where its numbers lie, and the writes that make its rule's changes."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from coopsim.agents.choice import greedy
+from coopsim.engine.agents.rows import ROWS
+from coopsim.lanes.expressions import at, every_cell, only_at, replaced
+from coopsim.lanes.kernel import Kernel, Memory, Write
+from coopsim.lanes.values import FLOAT, INT, Value, cast, join, node, where
+from coopsim.tracing.layout import Layout
+from coopsim.tracing.traced_agent import TracedAgent, touched_cells
+
+_GREEDY_CHANGED = Memory("all_greedy_changed", 1)
+
+
+class CarriedCell(NamedTuple):
+    """In a loop, the cell played now and the one played next, whose value is kept for the next round."""
+
+    cell: Value
+    next_cell: Value
+    before_loop: Write
+
+
+class KernelAgent(TracedAgent):
+    """Small tables are held in variables from first use to `save`. Large ones are used where they lie."""
+
+    def __init__(self, kernel: Kernel, layout: Layout, row: Value, lowest: Any, highest: Any) -> None:
+        super().__init__(layout, lowest, highest)
+        self.kernel, self.row = kernel, row
+        self.written: set[str] = set()
+        self.variables: dict[str, list[Value]] = {}
+        self._loading = kernel.write([])
+
+    def changes(
+        self, is_playing: Any = True, carried: CarriedCell | None = None
+    ) -> list[tuple[Value, Value]]:
+        """The writes that make the pending changes, in the lanes whose match goes on."""
+        writes = []
+        for name, wanted in self.pending.items():
+            stored = self.stored(name)
+            value = where(is_playing, wanted, stored)
+            if value.key == stored.key:
+                continue
+            self.written.add(name)
+            cells = touched_cells(value, stored)
+            if name in self.variables:
+                writes += self._register_writes(name, value, cells, carried)
+            elif cells is not None:
+                writes += [(at(stored, cell), at(value, cell)) for cell in cells]
+            else:
+                writes.append((stored, value))
+        self.pending = {}
+        return writes
+
+    def greedy_changes(self, is_playing: Any = True) -> list[tuple[Value, Value]]:
+        """The write that notes whether the pending changes alter the greedy action in any state."""
+        name, actions = self.layout.preferences, self.layout.actions
+        old, new = self.stored(name), self.read(name)
+        cells = touched_cells(new, old)
+        states = (
+            range(self.layout.states) if cells is None else [cast(cell, INT) // actions for cell in cells]
+        )
+        differs: Any = False
+        for state in states:
+            before, after = (
+                [at(table, join(state, a, actions)) for a in range(actions)] for table in (old, new)
+            )
+            differs |= greedy(before) != greedy(after)
+        noted = _GREEDY_CHANGED.place(INT, self.row)
+        return [(noted, noted | cast(differs & is_playing, INT))] if states else []
+
+    def _register_writes(
+        self, name: str, table: Value, cells: list[Value] | None, carried: CarriedCell | None
+    ) -> list[tuple[Value, Value]]:
+        held = self.variables[name]
+        if cells is None or len(cells) != 1 or table.type != FLOAT or len(held) <= 4:
+            return [(variable, at(table, cell)) for cell, variable in enumerate(held)]
+        old, new, writes = at(self.stored(name), cells[0]), at(table, cells[0]), []
+        if carried and carried.cell.key == cells[0].key:
+            kept = self.kernel.declare(FLOAT)
+            carried.before_loop.pairs.append((kept, old))
+            writes.append((kept, replaced(at(table, carried.next_cell), {old.key: kept})))
+            old, new = kept, replaced(new, {old.key: kept})
+        # Flipping the bits that differ takes plain logic, which is faster than a blend for each cell.
+        flipped = node("bits", INT, old) ^ node("bits", INT, new)
+        for cell, variable in enumerate(held):
+            bits = node("bits", INT, variable) ^ only_at(cells[0], cell, flipped)
+            writes.append((variable, node("bits", FLOAT, bits)))
+        return writes
+
+    def save(self, *, but: Iterable[str] = ()) -> list[tuple[Value, Value]]:
+        """The writes that put changed variables back in the row."""
+        names = sorted((self.written & self.variables.keys()) - set(but))
+        return [
+            (self.home(name, cell), held) for name in names for cell, held in enumerate(self.variables[name])
+        ]
+
+    def parameters(self) -> set[str]:
+        """The keys of the variables that hold parameters, which no rule can change."""
+        held = (cells for name, cells in self.variables.items() if name not in self.layout.tables)
+        return {variable.key for cells in held for variable in cells}
+
+    def home(self, name: str, cell: Any) -> Value:
+        """Where a variable is loaded from and saved to."""
+        field = self.layout.fields[name]
+        return ROWS.place(field.type, self.row, field.word, cell)
+
+    def hold(self, name: str) -> list[Value]:
+        """The variables of a number or a small table."""
+        if name not in self.variables:
+            field = self.layout.fields[name]
+            held = self.variables[name] = [
+                self.kernel.declare(field.type) for _ in range(max(field.cells, 1))
+            ]
+            self._loading.pairs += [(variable, self.home(name, cell)) for cell, variable in enumerate(held)]
+        return self.variables[name]
+
+    def stored(self, name: str) -> Value:
+        field = self.layout.fields[name]
+        if field.cells and not self.layout.in_registers:
+            return ROWS.place(field.type, self.row, field.word, every_cell(field.cells))
+        held = self.hold(name)
+        return node("pick", field.type, every_cell(field.cells), *held) if field.cells else held[0]

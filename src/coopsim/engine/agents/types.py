@@ -1,0 +1,76 @@
+"""Each agent's type, and what compiled code knows of a type."""
+
+import numpy as np
+
+from coopsim.engine.meetings.seats import extra_players
+from coopsim.engine.plan import Plan
+from coopsim.engine.variables import (
+    FLAG,
+    INT,
+    WORD,
+    BatchVariables,
+    RunVariables,
+    never,
+    per_agent,
+    per_type,
+    scratch,
+    setting,
+    state,
+)
+from coopsim.engine.views import RunView
+from coopsim.experiment import Experiment
+from coopsim.genes import Gene
+from coopsim.native.jit import inline
+
+
+def _are_uniform(cell: Experiment, plan: Plan) -> list[bool]:
+    arena = cell.arena
+    return [
+        not (program.learns or any(isinstance(value, Gene) for value in agent.parameters(arena).values()))
+        for agent, program in zip(cell.agents.values(), plan.programs, strict=True)
+    ]
+
+
+def _templates(cell: Experiment, plan: Plan) -> np.ndarray:
+    """Only the words up to the widest layout, one type after another."""
+    templates, arena = np.zeros((len(plan.programs), template_words(plan)), np.int32), cell.arena
+    for template, agent, program in zip(templates, cell.agents.values(), plan.programs, strict=True):
+        for name, value in agent.parameters(arena).items():
+            if not isinstance(value, Gene):
+                field = program.layout.fields[name]
+                numbers = template[field.word : field.word + field.words].view(np.float32)
+                numbers.reshape(-1, plan.actions if field.cells else 1)[:] = value
+    return templates
+
+
+def template_words(plan: Plan) -> int:
+    return max(program.layout.words for program in plan.programs)
+
+
+class TemplateSize(BatchVariables):
+    template_words = setting(INT, lambda setup: template_words(setup.plan))
+
+
+class Types(RunVariables):
+    types = state(WORD, per_agent, extra=extra_players)
+    copy_types = scratch(WORD, per_agent, when=never, otherwise="types")
+    """The same array, for a phase that writes only the types of copies, which follow those of the runs."""
+    counts = state(WORD, per_type)
+    has_lost_type = scratch(FLAG)
+    """Set when a type dies out, for a stopping rule to see at once."""
+    has_changed = scratch(FLAG)
+    """Set when an agent is replaced by one that differs."""
+    is_uniform = setting(WORD, _are_uniform, length=per_type, is_attached=True)
+    """Whether a type's members are all alike, since they neither learn nor have genes."""
+    templates = setting(WORD, _templates, length=per_type, width="template_words", is_attached=True)
+    """For each type, the start of a row, with every parameter that is no gene."""
+
+
+@inline
+def set_type(run: RunView, agent: int, new_type: int) -> None:
+    old_type = run.types[agent]
+    if new_type != old_type:
+        run.counts[old_type] -= 1
+        run.counts[new_type] += 1
+        run.types[agent], run.has_changed = new_type, True
+        run.has_lost_type |= run.counts[old_type] == 0

@@ -1,0 +1,85 @@
+"""Turn the births that an update rule has asked for into children."""
+
+from coopsim.engine.agents.genes import cross_genes, draw_genes, mutate_genes
+from coopsim.engine.agents.rows import IS_HEIR, copy_row, raise_if_faulty
+from coopsim.engine.agents.types import set_type
+from coopsim.engine.kernels.dispatch import run_for_agents
+from coopsim.engine.variables import (
+    FLAG,
+    INT,
+    REAL,
+    BatchVariables,
+    RunVariables,
+    per_agent,
+    scratch,
+    setting,
+)
+from coopsim.engine.views import RunView, active_run, as_batch
+from coopsim.native.jit import call_with, inline, stage
+from coopsim.native.streams import below, branch, uniform
+from coopsim.native.structs import Struct, WordVar
+
+
+class Birth(Struct):
+    agent: WordVar
+    """The one who is replaced."""
+    first_parent: WordVar
+    second_parent: WordVar
+    turn: WordVar
+    type: WordVar
+    """The child's. With a payoff table, that is all that there is to it."""
+
+
+class Births(RunVariables, when=lambda plan: plan.turn):
+    inherits_tables = setting(FLAG, lambda cell, plan: cell.evolution.inherit == "learned")
+    type_mutation_rate = setting(REAL, lambda cell, plan: cell.evolution.type_mutation_rate)
+    birth_count = scratch(INT)
+    births = scratch(Birth, per_agent, used=lambda setup: 1 if setup.plan.uses_payoff_table else setup.agents)
+
+
+@inline
+def open_birth(run: RunView, turn: int, agent: int, parents_type: int) -> int:
+    """Start the child's random stream, and give its type."""
+    run.birth_stream[0] = branch(run.births_key, turn * run.size + agent)
+    if run.type_mutation_rate > 0 and uniform(run.birth_stream) < run.type_mutation_rate:
+        other = below(run.birth_stream, run.batch.type_count - 1)
+        return other + (other >= parents_type)
+    return parents_type
+
+
+@inline
+def _make_child(run: RunView, birth: Birth, row: int) -> None:
+    first, second = birth.first_parent, birth.second_parent
+    birth.type = open_birth(run, birth.turn, birth.agent, run.types[first])
+    if birth.type != run.types[first]:
+        draw_genes(run, birth.type, row)
+        return
+    copy_row(run.batch, run.first + first, row)
+    run.batch.all_rows[row, IS_HEIR] = run.inherits_tables
+    if second != first and run.types[second] == birth.type:
+        cross_genes(run, run.genomes[birth.type], row, run.first + second)
+    mutate_genes(run, run.genomes[birth.type], row)
+
+
+def make_children(address: int, start: int, stop: int) -> None:
+    """For a range of the active runs. Children are made in spare rows, since a parent may be among the dead."""
+    batch, born = as_batch(address), 0
+    for place in range(start, stop):
+        run = active_run(batch, place)
+        for number in range(run.birth_count):
+            _make_child(run, run.births[number], batch.first_spare + number)
+        for number in range(run.birth_count):
+            agent = run.births[number].agent
+            raise_if_faulty(run, agent)
+            if batch.compare_with_child:
+                call_with(batch.compare_with_child, run.address, agent, batch.first_spare + number)
+            copy_row(batch, batch.first_spare + number, run.first + agent)
+            set_type(run, agent, run.births[number].type)
+            batch.unsorted[born] = run.first + agent
+            born += 1
+        run.birth_count = 0
+    run_for_agents(address, batch.birth_kernels, born)
+
+
+class BirthCode(BatchVariables, when=lambda plan: plan.turn and plan.plays_matches):
+    make_children = setting(INT, lambda setup: stage(make_children))

@@ -1,0 +1,112 @@
+"""Give agents their turns under an update rule.
+
+An asynchronous turn with sampled payoffs is taken twice. The rehearsal only lists the agents whose fitness the
+rule asks for. Their matches are then replayed, or looked up, and the turn is taken with the same random numbers.
+"""
+
+from functools import cache
+from typing import Any
+
+from numba import int64
+
+from coopsim.engine.evolution import world  # noqa: F401  (It gives a run its methods.)
+from coopsim.engine.jitted.rules import JittedRule, compile_caller
+from coopsim.engine.networks.adjacency import takes_part
+from coopsim.engine.payoff_table.renewal import change_type, looks_up_events, renew
+from coopsim.engine.phases import CHANCE, GENES, TABLES
+from coopsim.engine.plan import Plan
+from coopsim.engine.variables import (
+    FLAG,
+    INT,
+    WORD,
+    BatchVariables,
+    RunVariables,
+    per_agent,
+    scratch,
+    setting,
+)
+from coopsim.engine.views import RunView, as_run, caster, run_struct
+from coopsim.native.jit import inline
+from coopsim.native.streams import below, branch
+from coopsim.native.structs import Facts
+
+# These are bound for each rule.
+as_fields: Any = None
+rule_function: Any = None
+
+
+@inline
+def _renew_compared(run: RunView) -> None:
+    for place in range(run.compared_count):
+        run.is_compared[run.compared[place]] = 0
+        renew(run, run.compared[place])
+    run.is_rehearsing, run.compared_count, run.birth_count = False, 0, 0
+
+
+@inline
+def _change_types(run: RunView) -> None:
+    for number in range(run.birth_count):
+        birth = run.births[number]
+        if birth.type != run.types[birth.agent]:
+            change_type(run, birth.agent, birth.type)
+    run.birth_count = 0
+
+
+def take_turns(address: int, start: int, stop: int) -> None:
+    """Take asynchronous events by number, or the turns of the agents in `turn_takers`.
+
+    Each turn has its own random stream, so a shortcut in one changes no other.
+    """
+    run = as_run(address)
+    batch, fields = run.batch, as_fields(run.rule_fields)
+    batch.current_run = run.index
+    rehearses = looks_up_events(run) and not batch.is_expected
+    for index in range(start, stop):
+        run.turn = index if batch.is_asynchronous else batch.turn_takers[index]
+        if rehearses:
+            run.is_rehearsing = True
+        while True:
+            run.stream[0] = branch(run.turns_key, run.turn)
+            agent = below(run.stream, run.size) if batch.is_asynchronous else run.turn
+            if takes_part(run, agent):
+                rule_function(fields, run, agent)
+            # A rehearsal that asked for no outdated fitness stands as the turn itself.
+            if not (rehearses and run.compared_count):
+                break
+            _renew_compared(run)
+        if looks_up_events(run) and run.birth_count:
+            _change_types(run)
+            if run.has_lost_type and batch.stop_between_events:
+                return
+
+
+@cache
+def compile_turns(rule: JittedRule, facts: Facts) -> int:
+    return compile_caller(
+        rule, take_turns, (run_struct().pointer, int64), str(facts), as_run=caster(run_struct, facts)
+    )
+
+
+class TurnCode(BatchVariables, when=lambda plan: plan.turn):
+    take_turns = setting(INT, lambda setup: compile_turns(setup.plan.turn, setup.plan.facts))
+
+
+class Turns(RunVariables, when=lambda plan: plan.turn):
+    rule_fields = setting(INT, lambda cell, plan: plan.turn.fields_of(cell.evolution), is_attached=True)
+    turn = scratch(INT)
+    """The event's number or, in a synchronous generation, the agent's."""
+
+
+class Rehearsals(RunVariables, when=lambda plan: plan.is_asynchronous and not plan.is_expected):
+    is_rehearsing = scratch(FLAG)
+    compared_count = scratch(INT)
+    compared = scratch(WORD, per_agent)
+    """The agents whose fitness the rehearsal asked for."""
+    is_compared = scratch(WORD, per_agent)
+
+
+def evolution_uses(plan: Plan) -> tuple[set[str], set[str]]:
+    """What turns and births read and write."""
+    reads = {CHANCE, "types", "latest_tallies"} | (set() if plan.is_pool else {"edge_ends"})
+    inherited = plan.match_uses.reads & {GENES, TABLES}
+    return reads | inherited, {"types", "counts", "fitnesses", *inherited}

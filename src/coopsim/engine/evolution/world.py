@@ -1,0 +1,252 @@
+"""The methods of `coopsim.evolution.World`."""
+
+import math
+from functools import wraps
+from typing import Any
+
+from numba import uint64
+from numba.extending import overload_method
+
+from coopsim.engine.evolution.births import open_birth
+from coopsim.engine.evolution.fitness import TYPE_BITS, has_equal_matches
+from coopsim.engine.evolution.selection import draw_anyone, draw_by_type, draw_candidate
+from coopsim.engine.match.tallies import MATCHES
+from coopsim.engine.networks import adjacency
+from coopsim.engine.networks.adjacency import takes_part
+from coopsim.engine.payoff_table.renewal import fitness_of, looks_up_events
+from coopsim.engine.views import RunView
+from coopsim.native.jit import INTERNAL, Function, helper, inline
+from coopsim.native.streams import below, uniform
+from coopsim.native.structs import Pointer
+
+
+def method(function: Function) -> Function:
+    options = INTERNAL | {"forceinline": True}
+    typer = wraps(function)(lambda *args, **named: function)
+    overload_method(Pointer, function.__name__, strict=False, jit_options=options)(typer)
+    return function
+
+
+@inline
+def _checked(run: RunView, agent: int) -> int:
+    if uint64(agent) >= uint64(run.size):
+        raise IndexError("it named an agent that does not exist")
+    return agent
+
+
+@inline
+def _connected(run: RunView, agent: int) -> int:
+    if adjacency.degree(run, _checked(run, agent)) == 0:
+        raise IndexError("it asked for a neighbour of an isolated node")
+    return agent
+
+
+@method
+def random(run: RunView) -> float:
+    return uniform(run.stream)
+
+
+@method
+def is_pool(run: RunView) -> bool:
+    return run.batch.is_pool
+
+
+@method
+def fitness(run: RunView, agent: int) -> float:
+    return fitness_of(run, _checked(run, agent))
+
+
+@method
+def type_of(run: RunView, agent: int) -> int:
+    return run.types[_checked(run, agent)]
+
+
+@method
+def degree(run: RunView, agent: int) -> int:
+    return adjacency.degree(run, _checked(run, agent))
+
+
+@method
+def matches(run: RunView, agent: int) -> float:
+    if has_equal_matches(run):
+        return float(run.batch.pairings)
+    if run.batch.is_expected:
+        fitness_of(run, _checked(run, agent))  # This renews the tally.
+    return run.latest_tallies[_checked(run, agent), MATCHES]
+
+
+@method
+def neighbor(run: RunView, agent: int, index: int) -> int:
+    if not 0 <= index < adjacency.degree(run, _checked(run, agent)):
+        raise IndexError("it asked for a neighbour beyond the agent's degree")
+    return adjacency.neighbor(run, agent, index)
+
+
+@helper
+def _weighted_neighbor(run: RunView, agent: int) -> int:
+    low, high = run.neighbor_starts[agent], run.neighbor_starts[agent + 1] - 1
+    target = uniform(run.stream) * run.summed_weights[high]
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if run.summed_weights[middle] <= target else (low, middle)
+    return run.neighbors[low]
+
+
+@method
+def random_neighbor(run: RunView, agent: int) -> int:
+    count = adjacency.degree(run, _connected(run, agent))
+    if run.batch.is_weighted:
+        return _weighted_neighbor(run, agent)
+    while True:
+        other = adjacency.neighbor(run, agent, below(run.stream, count))
+        if not run.batch.is_pool or takes_part(run, other):
+            return other
+
+
+@inline
+def _rank_neighbors(run: RunView, agent: int) -> float:
+    """Put the fitness of each neighbour in `candidates`, and give the best."""
+    best, numbers = -math.inf, run.batch.candidates
+    for index in range(adjacency.degree(run, agent)):
+        other = adjacency.neighbor(run, agent, index)
+        value = fitness_of(run, other) if not run.batch.is_pool or takes_part(run, other) else -math.inf
+        numbers[index], best = value, value if value > best else best
+    return best
+
+
+@helper
+def _fittest_in_pool(run: RunView, agent: int, include_self: bool) -> int:
+    """The fittest of a pool, from a list made once a generation; -1 if the agent stands alone at the top."""
+    if run.batch.fittest_count == 0:
+        best = -math.inf
+        for other in range(run.size):
+            if takes_part(run, other) and run.fitnesses[other] >= best:
+                run.batch.fittest_count = 1 if run.fitnesses[other] > best else run.batch.fittest_count + 1
+                run.batch.fittest[run.batch.fittest_count - 1], best = other, run.fitnesses[other]
+    is_fittest = run.fitnesses[agent] == run.fitnesses[run.batch.fittest[0]] and takes_part(run, agent)
+    others = run.batch.fittest_count - is_fittest
+    if others == 0:
+        return -1
+    drawn = below(run.stream, others + (is_fittest and include_self))
+    return (
+        agent
+        if drawn == others
+        else run.batch.fittest[drawn + (is_fittest and run.batch.fittest[drawn] >= agent)]
+    )
+
+
+@method
+def fittest_neighbor(run: RunView, agent: int, include_self: bool) -> int:
+    batch, count = run.batch, adjacency.degree(run, _connected(run, agent))
+    if batch.is_pool and not batch.is_asynchronous:
+        fittest = _fittest_in_pool(run, agent, include_self)
+        if fittest >= 0:
+            return fittest
+    best = _rank_neighbors(run, agent)
+    own = fitness_of(run, agent) if include_self else -math.inf
+    best, tied, ties = own if own > best else best, batch.tied, 0
+    for index in range(count):
+        tied[ties] = index
+        ties += batch.candidates[index] == best
+    tied[ties] = count
+    drawn = tied[below(run.stream, ties + (own == best))]
+    return agent if drawn == count else adjacency.neighbor(run, agent, drawn)
+
+
+@inline
+def _check_strength(strength: float) -> None:
+    if not 0 <= strength < math.inf:
+        raise ValueError("it selected with a strength that is negative or not finite")
+
+
+@method
+def select_neighbor(run: RunView, agent: int, strength: float) -> int:
+    batch, count = run.batch, adjacency.degree(run, _connected(run, agent))
+    _check_strength(strength)
+    if batch.is_pool and looks_up_events(run):
+        return draw_by_type(run, strength, agent)
+    best = _rank_neighbors(run, agent)
+    for index in range(count):
+        value = batch.candidates[index]
+        batch.candidates[index] = math.exp(strength * (value - best)) if value > -math.inf else 0.0
+        if batch.is_weighted:
+            batch.candidates[index] *= adjacency.weight(run, run.neighbor_starts[agent] + index)
+    return adjacency.neighbor(run, agent, draw_candidate(run, count))
+
+
+@method
+def select_anyone(run: RunView, strength: float) -> int:
+    _check_strength(strength)
+    return (
+        draw_by_type(run, strength, -1)
+        if run.batch.is_pool and looks_up_events(run)
+        else draw_anyone(run, strength)
+    )
+
+
+@method
+def can_change(run: RunView, agent: int, model: int) -> bool:
+    differ = run.types[_checked(run, agent)] != run.types[_checked(run, model)]
+    if run.batch.is_expected:
+        return differ | (run.type_mutation_rate > 0)
+    # An event's comparison has matches replayed, which the measures see even if nobody is replaced.
+    if run.batch.is_asynchronous:
+        return True
+    return differ | (run.type_mutation_rate > 0) | (not run.is_uniform[run.types[agent]])
+
+
+@inline
+def _next_birth(run: RunView, agent: int) -> Any:
+    if run.birth_count == run.size:
+        raise IndexError("it replaced more agents at once than there are")
+    birth = run.births[run.birth_count]
+    birth.agent = agent
+    run.birth_count += 1
+    return birth
+
+
+@inline
+def _take_type(run: RunView, agent: int, parents_type: int) -> None:
+    """With a payoff table, a birth is no more than this."""
+    child_type = open_birth(run, run.turn, agent, parents_type)
+    if not run.batch.is_asynchronous:
+        run.batch.next_types[agent] = child_type
+    elif child_type != run.types[agent] or run.birth_count:
+        _next_birth(run, agent).type = child_type
+
+
+@inline
+def _replace(run: RunView, agent: int, first: int, second: int) -> None:
+    if run.batch.uses_payoff_table:
+        _take_type(run, agent, run.types[first])
+    elif not run.is_rehearsing:
+        birth = _next_birth(run, agent)
+        birth.first_parent, birth.second_parent, birth.turn = first, second, run.turn
+
+
+@method
+def copy(run: RunView, agent: int, parent: int) -> None:
+    _replace(run, _checked(run, agent), _checked(run, parent), parent)
+
+
+@method
+def copy_fittest(run: RunView, agent: int, include_self: bool) -> None:
+    batch = run.batch
+    if batch.uses_payoff_table and not (batch.is_asynchronous or batch.is_pool):
+        # If the highest and the lowest type among the fittest agree, their tie need not be broken.
+        start = run.neighbor_starts[_connected(run, agent)]
+        highest = batch.ranks[agent if include_self else run.neighbors[start]]
+        lowest = highest ^ TYPE_BITS
+        for slot in range(start, run.neighbor_starts[agent + 1]):
+            rank = batch.ranks[run.neighbors[slot]]
+            highest, lowest = max(highest, rank), max(lowest, rank ^ TYPE_BITS)
+        if highest == lowest ^ TYPE_BITS:
+            _take_type(run, agent, highest & TYPE_BITS)
+            return
+    world: Any = run
+    world.copy(agent, world.fittest_neighbor(agent, include_self))
+
+
+@method
+def cross(run: RunView, agent: int, first: int, second: int) -> None:
+    _replace(run, _checked(run, agent), _checked(run, first), _checked(run, second))

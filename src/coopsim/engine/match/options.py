@@ -1,0 +1,22 @@
+"""What about a batch's matches is compiled into its kernels."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class KernelOptions:
+    noisy: bool = False
+    imagined_action: int | None = 0
+    """What everyone played in the imagined rounds before a match; None for random moves."""
+    draws_seats: bool = False
+    random_length: bool = False
+    one_round: bool = False
+    tracks_edges: bool = False
+    """Matches have weights, and what each pays is noted for its edge."""
+    tracks_greedy: bool = False
+    """Every change of a greedy action is noted."""
+    keeps_pairs: bool = False
+    """The same two agents play all of a generation's matches, so one call can play many."""
+    prefetches: bool = False
+    one_game: bool = False
+    """All runs have the same payoffs and noise, so they are read once for all lanes."""

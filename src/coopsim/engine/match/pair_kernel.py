@@ -1,0 +1,149 @@
+"""The kernel that plays whole matches between two programs, with both players in registers."""
+
+from contextlib import nullcontext
+from typing import Any
+
+from coopsim.engine.agents.rows import ROWS
+from coopsim.engine.kernels.dispatch import ITEMS, LISTED, LOOK_AHEAD
+from coopsim.engine.match.options import KernelOptions
+from coopsim.engine.match.player import History, MatchInputs, Player
+from coopsim.engine.match.seat_random import SEATING_DRAW
+from coopsim.engine.match.settings import pair_payoff
+from coopsim.engine.match.tallies import TALLIES, tallied
+from coopsim.engine.meetings.seats import MATCH_REPEATS, MATCH_WEIGHTS, SEAT_PAYOFFS, seat_field
+from coopsim.lanes.kernel import ITEM, Kernel
+from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, cast, join, pick, where
+from coopsim.tracing.hooks import action_type
+from coopsim.tracing.program import Program
+
+SIDES = (0, 1)
+
+
+class PairKernel(Kernel):
+    """An item is the seat of the player who has the first program."""
+
+    def __init__(self, programs: tuple[Program, Program], options: KernelOptions) -> None:
+        super().__init__()
+        self.options, self.actions = options, programs[0].layout.actions
+        self.memory = max(program.memory for program in programs)
+        if options.prefetches:
+            self._prefetch()
+        first = self.variable(LISTED)
+        seats = first, first ^ 1
+        self.inputs = MatchInputs(self, options, self.variable(seat_field(first, "run")))
+        self.length: Any = 1 if options.one_round else self.variable(seat_field(first, "length"))
+        self.stream = self.variable(seat_field(first, "stream"))
+        self.players = [
+            Player(self.inputs, programs[side], seat_field(seats[side], "agent")) for side in SIDES
+        ]
+        self.payoffs = {precision: self._read_payoffs(precision) for precision in (FLOAT, DOUBLE)}
+        self.earned = [self.variable(0, DOUBLE) for _ in SIDES]
+        self.plays = [{action: self.variable(0) for action in range(1, self.actions)} for _ in SIDES]
+
+        matches: Any = self.variable(MATCH_REPEATS) if options.keeps_pairs else 1
+        with self.loop(matches) if options.keeps_pairs else nullcontext():
+            self._play_match()
+            self.write([(self.stream, self.stream + 2)])
+
+        weight = MATCH_WEIGHTS.place(DOUBLE, first >> 1) if options.tracks_edges else 1
+        for side, player in enumerate(self.players):
+            plays = list(self.plays[side].values())
+            plays.insert(0, self.length * matches - sum(plays))
+            self.write(tallied(player.row, self.earned[side] * weight, matches * weight, plays))
+            self.write(player.agent.save(but=player.program.lasting("match")))
+            if options.tracks_edges:
+                self.write([(SEAT_PAYOFFS.place(DOUBLE, seats[side]), self.earned[side])])
+
+    def _prefetch(self) -> None:
+        """Ask for the agents of the matches to come, and for the seats of those after them."""
+        soon, later = (ITEMS.place(INT, ITEM + ahead) for ahead in (LOOK_AHEAD // 2, LOOK_AHEAD))
+        agents = [seat_field(soon ^ side, "agent") for side in SIDES]
+        rows = [place for agent in agents for place in (ROWS.place(INT, agent), TALLIES.place(INT, agent))]
+        self.prefetch([seat_field(later, "agent"), *rows])
+
+    def _read_payoffs(self, precision: str) -> list[Value]:
+        """The payoffs of two actions stay in registers. Those of more are looked up."""
+        count = (8 if self.options.draws_seats else 4) if self.actions == 2 else 0
+        return [self.variable(pair_payoff(precision, self.inputs.game, 2, index)) for index in range(count)]
+
+    def _payoff(self, precision: str, player: Player, own: Any, other: Any) -> Any:
+        index = join(join(player.role, own, self.actions), other, self.actions)
+        if self.actions == 2:
+            return pick(self.payoffs[precision], index)
+        return cast(pair_payoff(DOUBLE, self.inputs.game, self.actions, index), precision)
+
+    def _seen(self, side: int, moves: list[list[Any]]) -> History:
+        return list(zip(moves[side], moves[1 - side], strict=True))
+
+    def _play_match(self) -> None:
+        players, move_type = self.players, action_type(self.actions)
+        for side, player in enumerate(players):
+            player.sit(self.stream ^ side)
+        if self.options.draws_seats:
+            toss = (players[0].draw(SEATING_DRAW) ^ players[1].draw(SEATING_DRAW)) < 0
+            players[0].role = self.variable(toss ^ ((self.stream & 1) == 1))
+            players[1].role = ~players[0].role
+        past = [
+            [self.variable(player.imagined_move(draw), move_type) for draw in range(1 - self.memory, 1)]
+            for player in players
+        ]
+        chosen: list[Any] = [None, None]  # The coming move of each player who looks ahead.
+        for side, player in enumerate(players):
+            player.begin()
+            writes = []
+            if player.rule.looks_ahead:
+                chosen[side] = self.declare(move_type)
+                writes = [(chosen[side], player.move(self._seen(side, past), 1))]
+            self.write(writes + player.changes())
+
+        # Counting outcomes is cheaper than adding payoffs in double precision, and as exact.
+        counts_outcomes = self.actions == 2 and not self.options.one_round
+        counts = [self.variable(0) for _ in range(3)] if counts_outcomes else None
+        players[0].before_rounds = players[1].before_rounds = self.write([])
+        with nullcontext(0) if self.options.one_round else self.loop(self.length) as played:
+            self._play_round(past, chosen, counts, played)
+        if counts:
+            self._add_counted(counts)
+
+    def _play_round(self, past: list[list[Value]], chosen: list[Any], counts: Any, played: Any) -> None:
+        players, writes = self.players, []
+        is_playing = played < self.length if self.options.random_length else True
+        moves = [
+            player.move(self._seen(side, past), played + 1) if chosen[side] is None else chosen[side]
+            for side, player in enumerate(players)
+        ]
+        for side, player in enumerate(players):
+            own, other = moves[side], moves[1 - side]
+            payoff = self._payoff(FLOAT, player, own, other)
+            following, changes = player.finish_round(
+                self._seen(side, past), own, other, payoff, played + 2, is_playing
+            )
+            if following is not None:
+                writes.append((chosen[side], following))
+            writes += [*changes, *zip(past[side], [*past[side], own][1:], strict=True)]
+            if not counts:
+                earned, payoff = self.earned[side], self._payoff(DOUBLE, player, own, other)
+                writes.append((earned, where(is_playing, earned + payoff, earned)))
+                writes += [
+                    (count, count + ((own == action) & is_playing))
+                    for action, count in self.plays[side].items()
+                ]
+        if counts:
+            events = moves[0], moves[1], moves[0] & moves[1]
+            writes += [
+                (count, count + (event & is_playing)) for count, event in zip(counts, events, strict=True)
+            ]
+        self.write(writes)
+
+    def _add_counted(self, counts: list[Value]) -> None:
+        for side, player in enumerate(self.players):
+            own, other, both = counts[side], counts[1 - side], counts[2]
+            times = {
+                (0, 0): self.length - own - other + both,
+                (0, 1): other - both,
+                (1, 0): own - both,
+                (1, 1): both,
+            }
+            total = sum(self._payoff(DOUBLE, player, *moves) * count for moves, count in times.items())
+            earned, plays = self.earned[side], self.plays[side][1]
+            self.write([(earned, earned + total), (plays, plays + own)])

@@ -1,0 +1,78 @@
+"""Play the seated matches between two, wave by wave. The kernels add to the players' tallies."""
+
+from functools import cache
+
+from coopsim.engine.kernels.compiling import compile_for_batch
+from coopsim.engine.kernels.dispatch import LENGTH_CLASSES, dispatch, sort_by_key
+from coopsim.engine.match.options import KernelOptions
+from coopsim.engine.match.pair_kernel import PairKernel
+from coopsim.engine.match.settings import kernel_options
+from coopsim.engine.match.waves import sort_into_waves
+from coopsim.engine.plan import Plan
+from coopsim.engine.setup import Setup
+from coopsim.engine.variables import INT, BatchVariables, setting
+from coopsim.engine.views import as_batch, run_at
+from coopsim.lanes.compiler import vector_lanes
+from coopsim.native.jit import helper
+from coopsim.tracing.program import Program
+
+WIDE = 16  # These lanes are one vector with AVX-512, and otherwise two or more at a time.
+
+
+def _lanes(plan: Plan, *programs: Program) -> int:
+    is_waiting = all(program.has_long_chains for program in programs)
+    return WIDE if is_waiting and plan.rounds >= 10 and plan.size >= 4 * WIDE else vector_lanes()
+
+
+@cache
+def _compile(a: Program, b: Program, options: KernelOptions, lanes: int) -> int:
+    # A pass over a large table is vectorised along the table instead, and so takes one lane.
+    return compile_for_batch(PairKernel((a, b), options), 1 if a.sweeps_memory or b.sweeps_memory else lanes)
+
+
+def _kernels(setup: Setup) -> list[int]:
+    plan, options = setup.plan, kernel_options(setup)
+    return [
+        _compile(a, b, options, setup.lanes or _lanes(plan, a, b)) if a.key <= b.key else 0
+        for a in plan.distinct_programs
+        for b in plan.distinct_programs
+    ]
+
+
+class Pairs(
+    BatchVariables, when=lambda plan: not plan.is_grouped and (plan.plays_matches or plan.plays_for_table)
+):
+    pair_kernels = setting(INT, _kernels, length=lambda setup: len(setup.plan.distinct_programs) ** 2)
+
+
+@helper
+def _play_sorted(address: int, start: int, stop: int, rounds: int) -> None:
+    """Give each kernel the matches of its pair of programs, the lower program first."""
+    batch = as_batch(address)
+    programs, classes = batch.program_count, 1 if batch.rounds else LENGTH_CLASSES
+    for index in range(stop - start):
+        seat = 2 * batch.wave_meetings[start + index]
+        a = batch.program_of_type[batch.all_types[batch.seats[seat].agent]]
+        b = batch.program_of_type[batch.all_types[batch.seats[seat + 1].agent]]
+        batch.unsorted[index] = seat + (a > b)
+        length = min(classes - 1, int(batch.seats[seat].length * (6 / rounds)))
+        batch.keys[index] = (min(a, b) * programs + max(a, b)) * classes + length
+    starts = batch.key_starts
+    sort_by_key(batch, stop - start, programs * programs * classes, starts, batch.items)
+    for pair in range(programs * programs):
+        first, last = starts[pair * classes], starts[(pair + 1) * classes]
+        if first < last:
+            dispatch(address, batch.pair_kernels[pair], first, last, rounds)
+
+
+def play_pairs(address: int, count: int, share_no_agent: int) -> None:
+    batch = as_batch(address)
+    rounds = int(run_at(batch, 0).expected_rounds) * batch.match_repeats[0]
+    for wave in range(sort_into_waves(batch, count, share_no_agent, False)):
+        start, stop = batch.wave_starts[wave], batch.wave_starts[wave + 1]
+        if batch.program_count == 1 and batch.rounds:
+            for index in range(start, stop):
+                batch.items[index] = 2 * batch.wave_meetings[index]
+            dispatch(address, batch.pair_kernels[0], start, stop, rounds)
+        else:
+            _play_sorted(address, start, stop, rounds)

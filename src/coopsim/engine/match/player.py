@@ -1,0 +1,102 @@
+"""An agent in a seat, and the round as it goes for that agent, in a pair or in a group.
+
+In a round each player chooses, noise may change the move, the game pays, and each player learns. A rule that
+looks ahead, as SARSA does, chooses its next move before it learns.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from coopsim.agents import Step
+from coopsim.engine.agents.kernel_agent import CarriedCell, KernelAgent
+from coopsim.engine.match import seat_random, settings
+from coopsim.engine.match.options import KernelOptions
+from coopsim.lanes.kernel import Kernel, Memory, Write
+from coopsim.lanes.values import INT, Value, cast, join
+from coopsim.tracing.hooks import action_type, choose
+from coopsim.tracing.program import Program
+
+History = Sequence[tuple[Any, Any]]
+"""Own and other's moves, the latest last."""
+Writes = list[tuple[Value, Value]]
+
+_MOVES_KEY = Memory("all_moves_key", 2)
+
+
+class MatchInputs:
+    """What the players of a match share."""
+
+    def __init__(self, kernel: Kernel, options: KernelOptions, run: Value) -> None:
+        self.kernel, self.options = kernel, options
+        self.game = 0 if options.one_game else run
+        """The run whose game is played."""
+        self.key, self.tweak = (kernel.variable(_MOVES_KEY.place(INT, run, word)) for word in range(2))
+        self.noise = kernel.variable(settings.noise(self.game))
+        self.payoff_range = [kernel.variable(end) for end in settings.payoff_range(self.game)]
+
+
+class Player:
+    def __init__(
+        self, inputs: MatchInputs, program: Program, row: Value, kind: type[KernelAgent] = KernelAgent
+    ) -> None:
+        self.inputs, self.program, self.rule = inputs, program, program.agent
+        self.row = inputs.kernel.variable(row)
+        self.agent = kind(inputs.kernel, program.layout, self.row, *inputs.payoff_range)
+        self.role: Any = 0
+        self.before_rounds: Write | None = None
+        """In a kernel that loops over rounds, the last statement before the loop."""
+
+    def sit(self, stream: Value) -> None:
+        """Open the seat's random numbers."""
+        opened = seat_random.open_seat(self.inputs.key, self.inputs.tweak, stream)
+        self.counter, self.tweak = map(self.inputs.kernel.variable, opened)
+
+    def draw(self, number: Any) -> Value:
+        return seat_random.scramble(self.counter + number * seat_random.STEP, self.tweak)
+
+    def imagined_move(self, draw: int) -> Any:
+        """A move in one of the imagined rounds that fill its memory before the first."""
+        if (imagined := self.inputs.options.imagined_action) is not None:
+            return cast(imagined, action_type(self.program.layout.actions))
+        move = (self.draw(draw) >> 8) % self.program.layout.actions
+        return move != 0 if self.program.layout.actions == 2 else move
+
+    def state(self, history: History) -> Any:
+        state = self.role if self.program.roles > 1 else 0
+        for moves in history[len(history) - self.program.memory :]:
+            for move in moves:
+                state = join(state, move, self.program.layout.actions)
+        return state
+
+    def begin(self) -> None:
+        self.agent.start(self.program.lasting("match"))
+        self.agent.run(self.rule.begin)
+
+    def move(self, history: History, number: Any) -> Any:
+        """Its move in the round of this number, counted from 1, after noise."""
+        draw, offset = self.draw(number), seat_random.seat_offset(self.counter)
+        action = choose(self.agent, self.rule, self.state(history), seat_random.as_chance(draw, offset))
+        if self.before_rounds is not None and not self.inputs.options.one_round:
+            action = seat_random.with_whole_comparisons(action, draw, offset, self.agent.parameters())
+        if self.inputs.options.noisy:
+            return seat_random.with_noise(action, draw, self.inputs.noise, self.program.layout.actions)
+        return action
+
+    def finish_round(
+        self, history: History, own: Any, other: Any, payoff: Any, next_number: Any, is_playing: Any
+    ) -> tuple[Any, Writes]:
+        """Learn from a round. Gives the next move if the rule looks ahead, and the writes to its tables."""
+        after, following, carried = [*history, (own, other)], None, None
+        state, next_state = self.state(history), self.state(after)
+        if self.rule.looks_ahead:
+            following, actions = self.move(after, next_number), self.program.layout.actions
+            if self.before_rounds is not None:
+                cells = join(state, own, actions), join(next_state, following, actions)
+                carried = CarriedCell(*cells, self.before_rounds)
+        self.agent.run(self.rule.learn, Step(state, own, other, payoff, next_state, following))
+        return following, self.changes(is_playing, carried)
+
+    def changes(self, is_playing: Any = True, carried: CarriedCell | None = None) -> Writes:
+        """The writes that make what the rule has assigned so far, in the lanes whose match goes on."""
+        noted = self.agent.greedy_changes(is_playing) if self.inputs.options.tracks_greedy else []
+        return noted + self.agent.changes(is_playing, carried)

@@ -1,0 +1,80 @@
+"""Each run's game and match, as numbers."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from coopsim.engine.agents.genes import log_complement
+from coopsim.engine.match.options import KernelOptions
+from coopsim.engine.match.seat_random import noise_threshold
+from coopsim.engine.plan import Plan
+from coopsim.engine.setup import Setup
+from coopsim.engine.variables import REAL, SINGLE, WORD, RunVariables, setting
+from coopsim.experiment import Experiment
+from coopsim.lanes.kernel import Memory
+from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value
+
+BEYOND_THE_CACHE = 2**22  # bytes
+
+
+def _noise(cell: Experiment, plan: Plan) -> int:
+    return noise_threshold(cell.match.noise)
+
+
+def _payoff_range(cell: Experiment, plan: Plan) -> tuple[float, float]:
+    arena = cell.arena
+    return arena.lowest_payoff, arena.highest_payoff
+
+
+def _payoffs(cell: Experiment, plan: Plan) -> Any:
+    return cell.game.seat_payoffs().ravel()  # type: ignore[attr-defined]
+
+
+def _payoff_count(setup: Setup) -> int:
+    return 2 * setup.plan.actions**2
+
+
+class MatchSettings(RunVariables):
+    expected_rounds = setting(REAL, lambda cell, plan: cell.match.expected_rounds)
+    log_continuing = setting(REAL, lambda cell, plan: log_complement(cell.match.stop_probability or 0))
+    noise = setting(WORD, _noise, length=1)
+    payoff_range = setting(SINGLE, _payoff_range, length=2)
+
+
+class PairPayoffs(
+    RunVariables, when=lambda plan: not plan.is_grouped and (plan.plays_matches or plan.plays_for_table)
+):
+    """By seat, own action and the other's. Agents learn in single precision, and earn in double."""
+
+    double_payoffs = setting(REAL, _payoffs, length=_payoff_count)
+    single_payoffs = setting(SINGLE, _payoffs, length=_payoff_count, when=lambda plan: plan.actions == 2)
+
+
+def noise(run: Any) -> Value:
+    return Memory("all_noise", 1).place(INT, run)
+
+
+def payoff_range(run: Any) -> list[Value]:
+    return [Memory("all_payoff_range", 2).place(FLOAT, run, word) for word in range(2)]
+
+
+def pair_payoff(precision: str, run: Any, actions: int, index: Any) -> Value:
+    name, words = ("all_double_payoffs", 2) if precision == DOUBLE else ("all_single_payoffs", 1)
+    return Memory(name, words * 2 * actions**2).place(precision, run, 0, index)
+
+
+def kernel_options(setup: Setup) -> KernelOptions:
+    """The plan's, with those that depend on which runs share the batch."""
+    plan = setup.plan
+    # Reading the game once only pays where a kernel's work is a single round.
+    one_game = (plan.rounds == 1 or plan.is_grouped) and len(
+        {_game_of(cell, plan) for cell in setup.cells}
+    ) == 1
+    row_bytes = 4 * setup.setting("row_words") * setup.setting("first_spare")
+    return replace(plan.options, one_game=one_game, prefetches=row_bytes > BEYOND_THE_CACHE)
+
+
+def _game_of(cell: Experiment, plan: Plan) -> object:
+    payoffs = b"" if plan.is_grouped else np.asarray(_payoffs(cell, plan), float).tobytes()
+    return _noise(cell, plan), _payoff_range(cell, plan), payoffs

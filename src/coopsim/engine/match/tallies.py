@@ -1,0 +1,19 @@
+"""A tally is a row of numbers that sums an agent's matches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from coopsim.lanes.kernel import Memory
+from coopsim.lanes.values import DOUBLE, Value
+
+EARNED, MATCHES, PLAYS = range(3)
+"""EARNED and MATCHES count each match by its edge's weight. From PLAYS on come the moves with each action."""
+
+TALLIES = Memory("all_tallies", item_words=2)
+
+
+def tallied(agent: Value, earned: Any, matches: Any, plays: Sequence[Any]) -> list[tuple[Value, Value]]:
+    """A kernel's writes that add matches to an agent's tally."""
+    gains = {EARNED: earned, MATCHES: matches} | dict(enumerate(plays, start=PLAYS))
+    places = [TALLIES.place(DOUBLE, agent, 2 * column) for column in gains]
+    return [(place, place + gain) for place, gain in zip(places, gains.values(), strict=True)]

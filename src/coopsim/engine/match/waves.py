@@ -1,0 +1,45 @@
+"""Matches that share no agent commute, so each can be played in the first wave after its players' last."""
+
+from coopsim.engine.kernels.dispatch import sort_by_key
+from coopsim.engine.meetings.seats import meeting_count, player_count
+from coopsim.engine.variables import INT, WORD, BatchVariables, scratch, setting
+from coopsim.engine.views import BatchView
+from coopsim.native.jit import inline
+
+
+class Waves(BatchVariables):
+    wave_meetings = scratch(WORD, meeting_count)
+    """The meetings, wave after wave."""
+    wave_starts = scratch(INT, meeting_count, used=lambda setup: 1024)
+    players = setting(INT, player_count)
+    busy_until = scratch(WORD, player_count, when=lambda plan: plan.plays_matches)
+    """For each agent, the first wave in which it is free."""
+    first_wave = scratch(INT)
+    """Waves are numbered on from call to call, so that an event's few matches need not clear every agent."""
+
+
+@inline
+def sort_into_waves(batch: BatchView, count: int, share_no_agent: int, in_groups: bool) -> int:
+    """Fill `wave_meetings` and `wave_starts` for the first `count` meetings, and give the number of waves."""
+    if share_no_agent:
+        for meeting in range(count):
+            batch.wave_meetings[meeting] = meeting
+        batch.wave_starts[0], batch.wave_starts[1] = 0, count
+        return 1
+    if batch.first_wave + count >= 2**31:
+        for agent in range(batch.players):
+            batch.busy_until[agent] = 0
+        batch.first_wave = 0
+    first = end = batch.first_wave
+    for meeting in range(count):
+        start = batch.group_starts[meeting] if in_groups else 2 * meeting
+        seats = batch.group_starts[meeting + 1] - start if in_groups else 2
+        wave = first
+        for seat in range(seats):
+            wave = max(wave, batch.busy_until[batch.seats[start + seat].agent])
+        for seat in range(seats):
+            batch.busy_until[batch.seats[start + seat].agent] = wave + 1
+        batch.keys[meeting], batch.unsorted[meeting], end = wave - first, meeting, max(end, wave + 1)
+    batch.first_wave = end
+    sort_by_key(batch, count, end - first, batch.wave_starts, batch.wave_meetings)
+    return end - first

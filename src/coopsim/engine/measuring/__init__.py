@@ -1,0 +1,1 @@
+"""Work out each generation's measures, and keep their series and means."""

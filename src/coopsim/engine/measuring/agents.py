@@ -1,0 +1,207 @@
+"""The phase that adds up the agents' traced measures, and fills their columns of `run.values`."""
+
+from collections.abc import Iterator
+
+from coopsim.engine.agents.rows import ROWS
+from coopsim.engine.kernels.compiling import bind, compile_for_batch, record_fields
+from coopsim.engine.kernels.dispatch import LISTED, sort_by_key
+from coopsim.engine.loop import Fault
+from coopsim.engine.match.settings import payoff_range
+from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
+from coopsim.engine.measuring.series import is_measured
+from coopsim.engine.measuring.tracing import OVER_ONE, TALLY_INPUTS, Recipe, Terms
+from coopsim.engine.networks.adjacency import degree
+from coopsim.engine.phases import CHANCE, Phase, Position, declares_phases
+from coopsim.engine.plan import Plan
+from coopsim.engine.setup import Setup
+from coopsim.engine.variables import (
+    FLAG,
+    INT,
+    REAL,
+    WORD,
+    BatchVariables,
+    per_agent,
+    per_type,
+    scratch,
+    setting,
+)
+from coopsim.engine.views import RunView, active_run, as_batch
+from coopsim.lanes import values
+from coopsim.lanes.checks import first_fault
+from coopsim.lanes.kernel import ITEM, Kernel, Memory
+from coopsim.lanes.values import DOUBLE, Value, cast, constant, node
+from coopsim.native.jit import call_with, helper
+from coopsim.native.structs import RealVar, Struct, WordVar
+from coopsim.tracing.layout import Layout
+
+BANKS = 4  # Agents add to several rows of sums in turn, so that each need not wait for the one before.
+
+
+class Subjects(Struct):
+    """The agents that a measure's kernel is working through."""
+
+    run: WordVar
+    first: WordVar
+    type: WordVar
+    shared_row: WordVar
+    """With a payoff table, the row that stands for them all."""
+    fault: WordVar
+    expected_rounds: RealVar
+    weight: RealVar
+    """How many agents each stands for."""
+
+
+_subjects = record_fields("subjects", Subjects)
+_LATEST, _DEGREES = Memory("all_latest_tallies", item_words=2), Memory("degrees", 1)
+_SCORED_TYPES = Memory("all_scored_types", 1)
+_TALLY_SUMS, _SUMS = Memory("tally_sums", item_words=2), Memory("type_sums", item_words=2)
+_compiled: dict[object, int] = {}
+
+
+def _kernel(terms: Terms, layout: Layout | None, shares_row: bool) -> Kernel:
+    """Without a layout, it is for a range of agents of any type. With one, for those of a type in `items`."""
+    kernel = Kernel()
+    agent = kernel.variable(LISTED if layout else ITEM)
+
+    def source(value: Value, args: list[Value]) -> Value:
+        if value.op == "table" and layout:
+            field = layout.fields[value.detail]
+            cell = node("clamp", values.INT, cast(args[0], values.INT), constant(field.cells - 1, values.INT))
+            row = _subjects(0, "shared_row") if shares_row else agent
+            return ROWS.place(field.type, row, field.word, cell if field.cells else 0)
+        name, *action = value.detail[0].split()
+        if name in ("lowest", "highest"):
+            return payoff_range(_subjects(0, "run"))[name == "highest"]
+        if name == "degree":
+            return _DEGREES.place(values.INT, agent - _subjects(0, "first"))
+        earned, matches, plays = (
+            _LATEST.place(DOUBLE, agent, 2 * column)
+            for column in (EARNED, MATCHES, PLAYS + int(*action or "0"))
+        )
+        rounds = _subjects(0, "expected_rounds")
+        return {"earned": earned, "matches": matches, "plays": plays, "rounds": rounds}[name]
+
+    if layout:
+        sums, row, weight = _SUMS, _subjects(0, "type"), _subjects(0, "weight") if shares_row else 1
+    else:
+        sums, row, weight = (
+            _TALLY_SUMS,
+            _SCORED_TYPES.place(values.INT, agent) * BANKS + ((agent - _subjects(0, "first")) & BANKS - 1),
+            1,
+        )
+    writes = []
+    for term in terms.terms:
+        place = sums.place(
+            DOUBLE, row, 2 * term.sum, 0 if term.category is None else bind(term.category, source)
+        )
+        writes.append((place, place + bind(term.amount, source) * weight))
+    fault = found = _subjects(0, "fault")
+    for check in terms.faults:
+        found = first_fault(found, bind(check, source))
+    kernel.write([*writes, (fault, found)])
+    return kernel
+
+
+def _compile(terms: Terms, layout: Layout | None = None, shares_row: bool = False) -> int:
+    key = terms.key, layout and tuple(layout.fields.items()), shares_row
+    if key not in _compiled:
+        _compiled[key] = compile_for_batch(_kernel(terms, layout, shares_row), 1)
+    return _compiled[key]
+
+
+def _type_kernels(setup: Setup) -> list[int]:
+    plan = setup.plan
+    types = zip(plan.traced_measures.of_types, plan.programs, strict=True)  # type: ignore[union-attr]
+    return [_compile(terms, program.layout, plan.uses_payoff_table) for terms, program in types]
+
+
+def _measures_each_agent(plan: Plan) -> bool:
+    """With a payoff table, one agent of each type will do, unless a measure reads more than its row."""
+    inputs = plan.traced_measures.type_inputs if plan.traced_measures else frozenset()
+    return plan.plays_matches or bool(inputs & {*TALLY_INPUTS, "degree"})
+
+
+class AgentMeasures(BatchVariables, when=lambda plan: plan.traced_measures):
+    tally_kernel = setting(INT, lambda setup: _compile(setup.plan.traced_measures.of_tallies))
+    type_kernels = setting(INT, _type_kernels, length=per_type)
+    measures_each_agent = setting(FLAG, lambda setup: _measures_each_agent(setup.plan))
+    reads_degrees = setting(FLAG, lambda setup: "degree" in setup.plan.traced_measures.type_inputs)
+    degrees = scratch(WORD, per_agent, when=lambda plan: "degree" in plan.traced_measures.type_inputs)
+    subjects = scratch(Subjects, 1)
+    type_starts = scratch(INT, lambda setup: per_type(setup) + 2)
+    tally_sum_count = setting(INT, lambda setup: setup.plan.traced_measures.tally_sums)
+    tally_sums = scratch(REAL, lambda setup: BANKS * per_type(setup), width="tally_sum_count")
+    sum_count = setting(INT, lambda setup: setup.plan.traced_measures.sums)
+    type_sums = scratch(REAL, lambda setup: per_type(setup) + 1, width="sum_count")
+    """A row for each type, and then their total."""
+    recipe_count = setting(INT, lambda setup: len(setup.plan.traced_measures.recipes))
+    recipes = setting(
+        Recipe,
+        lambda setup: setup.plan.traced_measures.recipes,
+        length=lambda setup: setup.setting("recipe_count"),
+    )
+
+
+@helper
+def _sum_tallies(address: int, run: RunView) -> None:
+    """This also clears the other sums."""
+    batch = run.batch
+    call_with(batch.tally_kernel, address, run.first, run.first + run.size)
+    for row in range(batch.type_count + 1):
+        for number in range(batch.sum_count):
+            batch.type_sums[row, number] = 0.0
+    for row in range(batch.type_count * BANKS):
+        for number in range(batch.tally_sum_count):
+            batch.type_sums[row // BANKS, number] += batch.tally_sums[row, number]
+            batch.tally_sums[row, number] = 0.0
+
+
+@helper
+def _sum_types(address: int, run: RunView) -> None:
+    batch, subjects, starts = run.batch, run.batch.subjects[0], run.batch.type_starts
+    if batch.reads_degrees:
+        for agent in range(run.size):
+            batch.degrees[agent] = degree(run, agent)
+    if batch.measures_each_agent:
+        for agent in range(run.size):
+            batch.unsorted[agent], batch.keys[agent] = run.first + agent, run.types[agent]
+        sort_by_key(batch, run.size, batch.type_count, starts, batch.items)
+    for number in range(batch.type_count):
+        if run.counts[number]:
+            subjects.type, subjects.shared_row = number, run.index * batch.type_count + number
+            start, stop, subjects.weight = 0, 1, run.counts[number]
+            if batch.measures_each_agent:
+                start, stop, subjects.weight = starts[number], starts[number + 1], 1
+            call_with(batch.type_kernels[number], address, start, stop)
+
+    for row in range(batch.type_count):
+        for number in range(batch.sum_count):
+            batch.type_sums[batch.type_count, number] += batch.type_sums[row, number]
+
+
+def measure_agents(address: int) -> None:
+    batch = as_batch(address)
+    for place in range(batch.active_count):
+        run, subjects = active_run(batch, place), batch.subjects[0]
+        if not is_measured(run):
+            continue
+        subjects.run, subjects.first, subjects.expected_rounds = run.index, run.first, run.expected_rounds
+        _sum_tallies(address, run)
+        _sum_types(address, run)
+        if subjects.fault:
+            batch.fault, batch.current_run, batch.faulty_type = subjects.fault, run.index, -1
+            raise Fault
+        for number in range(batch.recipe_count):
+            recipe = batch.recipes[number]
+            if recipe.denominator >= 0:
+                out_of = batch.type_sums[recipe.row, recipe.denominator]
+            else:
+                out_of = 1.0 if recipe.denominator == OVER_ONE else float(run.size)
+            run.values[recipe.column] = batch.type_sums[recipe.row, recipe.numerator] / out_of
+
+
+@declares_phases
+def _phases(plan: Plan) -> Iterator[Phase]:
+    if plan.traced_measures:
+        reads = {"types", "counts", "latest_tallies", "scored_types"} | (plan.match_uses.reads - {CHANCE})
+        yield Phase("measure_agents", Position.MEASURE, measure_agents, reads, {"values"})

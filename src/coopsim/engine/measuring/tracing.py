@@ -1,0 +1,218 @@
+"""Trace a cell's measures, and number the sums that they need.
+
+Each type has a row of sums. A column of the results is one of those sums over another, or over the number of
+agents, in one type's row or in the total of all rows.
+"""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from coopsim.lanes.expressions import given, replaced
+from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, cast, where
+from coopsim.measures import Column, Measure, columns_of
+from coopsim.measures.runs import RunMeasure
+from coopsim.mistakes import mistake
+from coopsim.native.jit import digest
+from coopsim.native.structs import Int, Struct
+from coopsim.tracing.blame import blame
+from coopsim.tracing.hooks import names_read
+from coopsim.tracing.program import Program
+from coopsim.tracing.traced_agent import TracedAgent
+
+if TYPE_CHECKING:
+    from coopsim.experiment import Experiment
+
+TALLY_INPUTS = ("earned", "matches", "plays", "rounds")
+OVER_ONE, OVER_SIZE = -1, -2
+
+
+class Recipe(Struct):
+    """How one column follows from the sums."""
+
+    column: Int
+    row: Int
+    numerator: Int
+    denominator: Int
+    """A sum's number, OVER_ONE or OVER_SIZE."""
+
+
+class Trace(NamedTuple):
+    """One measure of one agent, in terms of its inputs."""
+
+    amount: Value
+    out_of: Value
+    category: Value | None
+    fault: Value
+    inputs: frozenset[str]
+    """Their names, with `plays` for all actions."""
+
+    @property
+    def meaning(self) -> str:
+        return " ".join(part.key for part in (self.amount, self.out_of, self.category) if part is not None)
+
+
+class Term(NamedTuple):
+    """What an agent adds to one sum or, with a category, to the sum that many places further on."""
+
+    sum: int
+    amount: Value
+    category: Value | None = None
+
+
+class Terms(NamedTuple):
+    terms: tuple[Term, ...]
+    faults: tuple[Value, ...]
+
+    @property
+    def key(self) -> str:
+        parts = (f"{t.sum} {t.amount.key} {t.category is not None and t.category.key}" for t in self.terms)
+        return digest(*parts, *(fault.key for fault in self.faults))
+
+
+@dataclass(frozen=True)
+class TracedMeasures:
+    key: str
+    columns: tuple[Column, ...] = field(compare=False)
+    of_tallies: Terms = field(compare=False)
+    """Those that read only an agent's tally. They come first, and count for the type that earned it."""
+    of_types: tuple[Terms, ...] = field(compare=False)
+    tally_sums: int = field(compare=False)
+    sums: int = field(compare=False)
+    recipes: np.ndarray = field(compare=False)
+    type_inputs: frozenset[str] = field(compare=False)
+    """All that `of_types` read."""
+    meanings: dict[str, str] = field(compare=False)
+    """A hash of what each of the experiment's own measures came to."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+
+def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
+    columns, arena = columns_of(cell), cell.arena
+    names = {id(measure): name for name, measure in cell.measures.items()}
+    traces: dict[int, list[Trace | None]] = {}
+    for measure in (column.measure for column in columns):
+        if id(measure) not in traces and not isinstance(measure, RunMeasure):
+            trace = _trace if measure.is_built_in() else _trace.__wrapped__
+            try:
+                traces[id(measure)] = [
+                    trace(measure, program, len(measure.categories(arena)))
+                    if measure.applies_to(agent, arena)
+                    else None
+                    for agent, program in zip(cell.agents.values(), programs, strict=True)
+                ]
+            except Exception as error:
+                raise mistake(f"measures.{names[id(measure)]}", blame(measure, error)) from None
+    meanings = {
+        key: " ".join(trace.meaning if trace else "" for trace in found) for key, found in traces.items()
+    }
+    faults = [trace.fault.key for found in traces.values() for trace in found if trace]
+    key = digest(*(f"{c.name} {c.measure.reduce} {meanings.get(id(c.measure))}" for c in columns), *faults)
+    own = {name: digest(meanings[id(m)], m.reduce) for name, m in cell.measures.items() if id(m) in traces}
+    global _last_numbering  # Neighbouring cells of a sweep mostly have the same measures.
+    numbering = _last_numbering.get(key) or _number_sums(columns, traces, len(programs))
+    _last_numbering = {key: numbering}
+    return TracedMeasures(key, columns, *numbering, meanings=own)  # type: ignore[misc]
+
+
+_last_numbering: dict[str, tuple[Any, ...]] = {}
+
+
+def _reads_only_tallies(traces: list[Trace | None]) -> bool:
+    first = traces[0]
+    is_alike = first is not None and all(trace and trace.meaning == first.meaning for trace in traces)
+    return is_alike and first is not None and bool(first.inputs) and first.inputs <= set(TALLY_INPUTS)
+
+
+def _number_sums(
+    columns: tuple[Column, ...], traces: dict[int, list[Trace | None]], types: int
+) -> tuple[Any, ...]:
+    numbers: dict[tuple[str, ...], int] = {}  # Measures that add the same amounts share a sum.
+    terms: list[list[Term]] = [[] for _ in range(types + 1)]  # The last holds those of the tallies.
+    faults: list[dict[str, Value]] = [{} for _ in terms]
+    recipes, count, tally_sums = [], 0, 0
+    widths = {id(column.measure): (column.category or 0) + 1 for column in columns}
+
+    def number_of(parts: dict[int, tuple[Value, Value | None]], width: int) -> int:
+        nonlocal count
+        key = tuple(f"{owner} {a.key} {c is not None and c.key}" for owner, (a, c) in parts.items())
+        if key not in numbers:
+            numbers[key], count = count, count + width
+            for owner, part in parts.items():
+                terms[owner].append(Term(numbers[key], *part))
+        return numbers[key]
+
+    traced = [(place, column) for place, column in enumerate(columns) if id(column.measure) in traces]
+    for place, column in sorted(
+        traced, key=lambda item: not _reads_only_tallies(traces[id(item[1].measure)])
+    ):
+        found, measure = traces[id(column.measure)], column.measure
+        of_tallies = _reads_only_tallies(found)
+        owned = {types: found[0]} if of_tallies else dict(enumerate(found))
+        parts = {owner: trace for owner, trace in owned.items() if trace}
+        for owner, trace in parts.items():
+            faults[owner][trace.fault.key] = trace.fault
+        numerator = number_of(
+            {owner: (t.amount, t.category) for owner, t in parts.items()}, widths[id(measure)]
+        )
+        denominator = OVER_ONE if measure.reduce == "sum" else OVER_SIZE
+        if measure.reduce == "mean" and column.category is None:
+            denominator = number_of({owner: (t.out_of, None) for owner, t in parts.items()}, 1)
+        row = types if column.type is None else column.type
+        recipes.append((place, row, numerator + (column.category or 0), denominator))
+        tally_sums = count if of_tallies else tally_sums
+    *of_types, of_all = (
+        Terms(tuple(own), tuple(found.values())) for own, found in zip(terms, faults, strict=True)
+    )
+    inputs = (t.inputs for found in traces.values() if not _reads_only_tallies(found) for t in found if t)
+    return (
+        of_all,
+        tuple(of_types),
+        tally_sums,
+        count,
+        np.array(recipes, Recipe.dtype),
+        frozenset().union(*inputs),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _trace(measure: Measure, program: Program, categories: int) -> Trace:
+    agent = TracedAgent(program.layout, given("lowest", FLOAT), given("highest", FLOAT))
+    strategies = agent.stored("_strategies")
+    earned, matches, rounds = (given(name, DOUBLE) for name in ("earned", "matches", "rounds"))
+    vars(agent.me).update(
+        earned=earned,
+        matches=matches,
+        rounds=rounds,
+        payoff=earned / (matches * rounds),
+        plays=[given(f"plays {action}", DOUBLE) for action in range(program.layout.actions)],
+        degree=given("degree", INT),
+        changed_states=cast(agent.stored("_changed"), DOUBLE),
+        innate_strategy=strategies >> 4,
+        learned_strategy=strategies & 15,
+        own=agent.me.__getattr__,
+    )
+    value, has_value = agent.run(measure.value), agent.run(lambda me: measure.value(me) is not None)
+    out_of = where(has_value, cast(agent.run(measure.out_of), DOUBLE), 0.0)
+    if any(
+        changed.key != agent.stored(name).key for name, changed in agent.pending.items() if name != "_fault"
+    ):
+        raise TypeError("a measure cannot change an agent's tables")
+    if value.sweeps or out_of.sweeps:
+        raise TypeError("a measure is one number, not a whole table; index the table")
+    category = None
+    if categories:
+        if value.type not in (BOOL, INT):
+            raise TypeError("with categories, value must give a whole number, counted from 0")
+        is_outside = (value < 0) | (value >= categories)
+        agent.fail(is_outside & (out_of != 0), f"it gave a category outside 0 to {categories - 1}")
+        category, value = cast(where(is_outside, 0, value), INT), out_of
+    amount = where(out_of != 0, cast(value, DOUBLE), 0.0)
+    fault = replaced(agent.read("_fault"), {agent.stored("_fault").key: cast(0, INT)})
+    parts = [part for part in (amount, out_of, category, fault) if part is not None]
+    return Trace(amount, out_of, category, fault, frozenset(name.split()[0] for name in names_read(*parts)))

@@ -1,0 +1,99 @@
+"""Meetings on a network: one for each edge or, in a group game, one for each node with its neighbours."""
+
+from coopsim.engine.meetings.seats import NO_END, note_end
+from coopsim.engine.networks.adjacency import takes_part
+from coopsim.engine.setup import Setup
+from coopsim.engine.variables import WORD, BatchVariables, scratch
+from coopsim.engine.views import BatchView, RunView, as_run
+from coopsim.native.jit import call_with, helper, inline
+from coopsim.native.streams import shuffle
+
+
+def _site_count(setup: Setup) -> int:
+    return setup.plan.size if setup.plan.is_grouped else setup.edges
+
+
+class Sites(BatchVariables, when=lambda plan: not plan.is_pool and plan.plays_matches):
+    sites = scratch(WORD, _site_count)
+    """The edges, or the centres of the groups, that are about to meet."""
+    is_listed = scratch(WORD, _site_count, when=lambda plan: plan.replays)
+    """All zero between uses."""
+
+
+@helper
+def _list_all(run: RunView) -> int:
+    batch, count = run.batch, 0
+    if not batch.is_grouped:
+        for edge in range(run.edge_count):
+            batch.sites[edge] = edge
+        return run.edge_count
+    for node in range(run.size):
+        batch.sites[count] = node
+        count += takes_part(run, node)
+    return count
+
+
+@inline
+def _list_once(batch: BatchView, site: int, count: int) -> int:
+    if batch.is_listed[site]:
+        return count
+    batch.is_listed[site], batch.sites[count] = 1, site
+    return count + 1
+
+
+@helper
+def _list_compared(run: RunView) -> int:
+    batch, count = run.batch, 0
+    for index in range(run.replay_start, run.replay_stop):
+        agent = run.compared[index]
+        if batch.is_grouped:
+            count = _list_once(batch, agent, count)
+        for slot in range(run.neighbor_starts[agent], run.neighbor_starts[agent + 1]):
+            count = _list_once(
+                batch, run.neighbors[slot] if batch.is_grouped else run.own_ends[slot] >> 1, count
+            )
+    for index in range(count):
+        batch.is_listed[batch.sites[index]] = 0
+    return count
+
+
+@inline
+def _seat_group(run: RunView, meeting: int, center: int) -> None:
+    batch, seat = run.batch, run.batch.group_starts[meeting]
+    batch.seats[seat].agent = center
+    note_end(batch, seat, NO_END)
+    for slot in range(run.neighbor_starts[center], run.neighbor_starts[center + 1]):
+        seat += 1
+        batch.seats[seat].agent = run.neighbors[slot]
+        note_end(batch, seat, run.own_ends[slot] ^ 1)
+    batch.group_starts[meeting + 1] = seat + 1
+
+
+@inline
+def _seat_pair(run: RunView, meeting: int, edge: int) -> None:
+    batch, seat = run.batch, 2 * meeting
+    batch.seats[seat].agent, batch.seats[seat + 1].agent = (
+        run.edge_ends[2 * edge],
+        run.edge_ends[2 * edge + 1],
+    )
+    if batch.tracks_edges:
+        batch.seat_ends[seat], batch.seat_ends[seat + 1] = 2 * edge, 2 * edge + 1
+        batch.match_weights[meeting] = run.edge_weights[edge] if batch.is_weighted else 1.0
+
+
+def seat_network(address: int, start: int, is_replay: int) -> None:
+    """Seat a run's meetings, in random order, from number `start` on."""
+    run = as_run(address)
+    batch, count = run.batch, _list_compared(run) if is_replay else _list_all(run)
+    shuffle(run.meeting_stream, batch.sites, count)
+    for index in range(count):
+        if batch.is_grouped:
+            _seat_group(run, start + index, batch.sites[index])
+        else:
+            _seat_pair(run, start + index, batch.sites[index])
+    batch.meetings_seated = start + count
+    if run.mixing > 0 and count:
+        is_one_agent = is_replay and run.replay_stop - run.replay_start == 1
+        call_with(
+            batch.invite_strangers if is_one_agent else batch.swap_partners, address, start, start + count
+        )

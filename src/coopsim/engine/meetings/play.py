@@ -1,0 +1,134 @@
+"""The phase in which everyone plays: seat the meetings of all runs, and hand them to the kernels."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from coopsim.engine.agents.rows import copy_row
+from coopsim.engine.evolution.fitness import keep_latest
+from coopsim.engine.kernels.dispatch import ROUNDS_BETWEEN_INTERRUPTS
+from coopsim.engine.match.groups import play_groups
+from coopsim.engine.match.pairs import play_pairs
+from coopsim.engine.meetings.network import seat_network
+from coopsim.engine.meetings.pool import seat_pool
+from coopsim.engine.meetings.seats import NO_END, first_seat
+from coopsim.engine.networks.adjacency import takes_part
+from coopsim.engine.phases import CHANCE, Phase, Position, declares_phases
+from coopsim.engine.plan import Plan, Uses
+from coopsim.engine.variables import FLAG, INT, BatchVariables, scratch, setting
+from coopsim.engine.views import RunView, active_run, as_batch, as_run, run_at
+from coopsim.native.jit import call_with, helper, stage
+from coopsim.native.streams import uniform
+
+LONGEST_MATCH = 2**31 - 2
+
+
+def seat_copies(address: int, meeting: int, is_replay: int) -> None:
+    """Seat each agent with a copy of itself, which lies in its spare row."""
+    run = as_run(address)
+    batch = run.batch
+    for index in range(run.replay_start if is_replay else 0, run.replay_stop if is_replay else run.size):
+        agent = run.compared[index] if is_replay else index
+        if takes_part(run, agent):
+            copy = agent + batch.first_spare
+            copy_row(batch, run.first + agent, run.first + copy)
+            batch.all_copy_types[run.first + copy] = run.types[agent]
+            batch.seats[2 * meeting].agent, batch.seats[2 * meeting + 1].agent = agent, copy
+            if batch.tracks_edges:
+                batch.seat_ends[2 * meeting] = batch.seat_ends[2 * meeting + 1] = NO_END
+                batch.match_weights[meeting] = 1.0
+            meeting += 1
+    batch.meetings_seated = meeting
+
+
+@helper
+def _complete_seats(run: RunView, start: int, stop: int, repeats: int) -> None:
+    """Give each seat of these meetings the batch's number for its agent, a random stream and a length."""
+    batch = run.batch
+    first, last = first_seat(batch, start), first_seat(batch, stop)
+    stream = run.seats_dealt - first
+    for number in range(first, last):
+        seat = batch.seats[number]
+        seat.agent, seat.stream = seat.agent + run.first, stream + number
+        seat.run, seat.length = run.index, batch.rounds
+    run.seats_dealt += (last - first) * repeats
+    if batch.rounds == 0:
+        for meeting in range(start, stop):
+            further = math.log(1 - uniform(run.meeting_stream)) / run.log_continuing
+            for number in range(first_seat(batch, meeting), first_seat(batch, meeting + 1)):
+                batch.seats[number].length = 1 + int(min(further, LONGEST_MATCH))
+
+
+@helper
+def _play_meetings(address: int, is_replay: bool) -> None:
+    """Add to the tallies the matches of everyone or, in a replay, those of the compared agents."""
+    batch, dealt = as_batch(address), 0
+    while dealt < batch.pairings + batch.self_play:
+        against_copies, repeats = dealt == batch.pairings, 1
+        if batch.keeps_pairs and not is_replay:
+            repeats = min(batch.pairings - dealt, 1 + ROUNDS_BETWEEN_INTERRUPTS // 16 // batch.rounds)
+        batch.match_repeats[0], batch.meetings_seated = repeats, 0
+        for place in range(batch.active_count):
+            run, start = active_run(batch, place), batch.meetings_seated
+            if not is_replay or run.replay_stop > run.replay_start:
+                call_with(
+                    batch.seat_copies if against_copies else batch.seat_run, run.address, start, is_replay
+                )
+                _complete_seats(run, start, batch.meetings_seated, repeats)
+        share_no_agent = against_copies or (batch.is_pool and not is_replay)
+        call_with(batch.play_seated, address, batch.meetings_seated, share_no_agent)
+        if batch.relinks:
+            for seat in range(first_seat(batch, batch.meetings_seated)):
+                if batch.seat_ends[seat] != NO_END:
+                    run = run_at(batch, batch.seats[seat].run)
+                    run.edge_payoffs[batch.seat_ends[seat]] = batch.seat_payoffs[seat]
+        dealt += repeats
+
+
+def replay_meetings(address: int) -> None:
+    _play_meetings(address, True)
+
+
+def play(address: int) -> None:
+    batch = as_batch(address)
+    for place in range(batch.active_count):
+        run = active_run(batch, place)
+        for agent in range(run.size):
+            for column in range(batch.tally_size):
+                run.tallies[agent, column] = 0.0
+    _play_meetings(address, False)
+    if batch.is_asynchronous:
+        for place in range(batch.active_count):
+            run = active_run(batch, place)
+            for agent in range(run.size):
+                keep_latest(run, agent)
+
+
+class Playing(BatchVariables, when=lambda plan: plan.plays_matches):
+    keeps_pairs = setting(FLAG, lambda setup: setup.plan.options.keeps_pairs)
+    seat_run = setting(INT, lambda setup: stage(seat_pool if setup.plan.is_pool else seat_network))
+    seat_copies = setting(INT, lambda setup: stage(seat_copies), when=lambda plan: plan.self_play)
+    play_seated = setting(INT, lambda setup: stage(play_groups if setup.plan.is_grouped else play_pairs))
+    replay_meetings = setting(INT, lambda setup: stage(replay_meetings), when=lambda plan: plan.replays)
+    meetings_seated = scratch(INT)
+
+
+def meeting_uses(plan: Plan) -> Uses:
+    """What playing reads and writes. On a network, chance decides only the order of the meetings."""
+    reads, writes = {"types", *plan.match_uses.reads}, {"tallies", *plan.match_uses.writes}
+    if plan.is_pool or plan.mixes:
+        reads.add(CHANCE)
+    if not plan.is_pool:
+        reads.add("edge_ends")
+    if plan.relinks:
+        writes.add("edge_payoffs")
+    if plan.is_asynchronous:
+        writes |= {"latest_tallies", "scored_types", "fitnesses", "outdated"}
+    return Uses(frozenset(reads), frozenset(writes))
+
+
+@declares_phases
+def _phases(plan: Plan) -> Iterator[Phase]:
+    if plan.plays_matches:
+        generations: Any = "first" if plan.is_asynchronous else "every"
+        yield Phase("play", Position.PLAY, play, *meeting_uses(plan), generations)

@@ -1,0 +1,58 @@
+"""Meetings in a pool. Each function seats meetings from number `meeting` on, and gives the next number."""
+
+from coopsim.engine.meetings.seats import first_seat, is_seated
+from coopsim.engine.variables import WORD, BatchVariables, per_agent, scratch
+from coopsim.engine.views import RunView, as_run
+from coopsim.native.jit import helper
+from coopsim.native.streams import below
+
+
+class Dealing(BatchVariables, when=lambda plan: plan.is_pool and plan.plays_matches):
+    unseated = scratch(WORD, per_agent)
+
+
+@helper
+def _deal(run: RunView, meeting: int) -> int:
+    """Split the pool at random. Agents who would not fill a group sit out."""
+    batch, left, group = run.batch, run.size, run.batch.group_size
+    unseated, seat = batch.unseated, first_seat(batch, meeting)
+    for agent in range(left):
+        unseated[agent] = agent
+    for _ in range(left % group):
+        unseated[below(run.meeting_stream, left)] = unseated[left - 1]
+        left -= 1
+    while left:
+        left -= 1
+        batch.seats[seat].agent = unseated[left]
+        for place in range(1, group):
+            drawn = below(run.meeting_stream, left)
+            left -= 1
+            batch.seats[seat + place].agent = unseated[drawn]
+            unseated[drawn] = unseated[left]
+        seat, meeting = seat + group, meeting + 1
+        if batch.is_grouped:
+            batch.group_starts[meeting] = seat
+    return meeting
+
+
+@helper
+def _seat_compared(run: RunView, meeting: int) -> int:
+    """Each compared agent meets strangers of its own."""
+    batch = run.batch
+    for index in range(run.replay_start, run.replay_stop):
+        start = first_seat(batch, meeting)
+        batch.seats[start].agent = run.compared[index]
+        for seat in range(start + 1, start + batch.group_size):
+            other = below(run.meeting_stream, run.size)
+            while is_seated(batch, other, start, seat):
+                other = below(run.meeting_stream, run.size)
+            batch.seats[seat].agent = other
+        meeting += 1
+        if batch.is_grouped:
+            batch.group_starts[meeting] = start + batch.group_size
+    return meeting
+
+
+def seat_pool(address: int, meeting: int, is_replay: int) -> None:
+    run = as_run(address)
+    run.batch.meetings_seated = _seat_compared(run, meeting) if is_replay else _deal(run, meeting)

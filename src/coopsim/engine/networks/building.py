@@ -1,0 +1,64 @@
+"""Give each run its network. Runs share one that is neither drawn for each of them nor changed."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from coopsim.engine.networks.adjacency import build_adjacency_of_runs
+from coopsim.engine.plan import Run
+from coopsim.engine.store import Store
+from coopsim.native.jit import run_stage, stage
+from coopsim.populations import Network, NetworkPopulation
+
+
+class Networks:
+    def __init__(self, store: Store, runs: Sequence[Run]) -> None:
+        self._store = store
+        self._networks: dict[int, Network] = {}
+        sharing: dict[Hashable, list[int]] = defaultdict(list)
+        for index, (cell, replicate) in enumerate(runs):
+            population = cast(NetworkPopulation, cell.population)
+            drawn = (cell.seed, replicate) if population.is_random else None
+            sharing[index if store.plan.relinks else (population, drawn)].append(index)
+        for indices in sharing.values():
+            cell, replicate = runs[indices[0]]
+            network = cast(NetworkPopulation, cell.population).build(cast(int, cell.seed), replicate)
+            self._networks |= dict.fromkeys(indices, self._attach(network, np.array(indices)))
+        self._first_users = [indices[0] for indices in sharing.values()]
+        self.build_adjacency()
+
+    def _attach(self, network: Network, runs: np.ndarray) -> Network:
+        plan, ends = self._store.plan, 2 * len(network.edges)
+        edges = np.ascontiguousarray(network.edges, np.int32)
+        if plan.relinks:
+            edges = edges.copy()  # The population's own must not change.
+        values = {
+            "edge_count": len(edges),
+            "edge_ends": edges,
+            "neighbor_starts": np.zeros(network.size + 2, np.int64),
+            "neighbors": np.zeros(ends, np.int32),
+            "own_ends": np.zeros(ends, np.int32),
+        }
+        if plan.is_weighted:
+            values |= {"edge_weights": network.weights, "summed_weights": np.zeros(ends)}
+        if plan.relinks:
+            values["edge_payoffs"] = np.full(ends, np.inf)
+        for name, value in values.items():
+            self._store.set(name, value, runs)
+        return replace(network, edges=edges)
+
+    def build_adjacency(self) -> None:
+        """List everyone's neighbours from the edges."""
+        code = stage(build_adjacency_of_runs)
+        for index in self._first_users:
+            run_stage(code, self._store.address, index, index + 1)
+
+    def network(self, index: int) -> Network:
+        network = self._networks[index]
+        return replace(network, edges=network.edges.copy()) if self._store.plan.relinks else network
+
+    def degrees(self, index: int) -> np.ndarray:
+        return np.diff(self._store.attached("neighbor_starts", index)[:-1])

@@ -1,0 +1,150 @@
+"""When payoffs can be read from a table, and the tables of expected payoffs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import cast
+
+import numpy as np
+
+from coopsim.agents import Agent
+from coopsim.compositions import compositions
+from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
+from coopsim.expectation.automata import Automaton, NoExactMean
+from coopsim.expectation.traced import automaton_of
+from coopsim.experiment import Experiment
+from coopsim.experiment.payoffs import possible_types
+from coopsim.games import GroupGame, PairGame
+from coopsim.mistakes import mistake
+from coopsim.populations import NetworkPopulation
+from coopsim.tracing.inspection import place, plain
+from coopsim.tracing.program import Program
+
+MOST_COMPANIES = 20_000
+
+Programs = tuple[Program, ...]
+
+
+def possible_numbers(cell: Experiment) -> list[int]:
+    """A type that can never appear has no say in how the others are played."""
+    possible = set(possible_types(cell))
+    return [number for number, name in enumerate(cell.agents) if name in possible]
+
+
+def _possible(cell: Experiment, programs: Programs) -> Iterator[tuple[Agent, Program]]:
+    agents = list(cell.agents.values())
+    return ((agents[number], programs[number]) for number in possible_numbers(cell))
+
+
+def has_table_of_outcomes(cell: Experiment, programs: Programs) -> bool:
+    """A pair's match goes by two types. A group's goes by a count, if each type always plays one action."""
+    return not isinstance(cell.game, GroupGame) or all(
+        constant_action(*pair, cell) is not None for pair in _possible(cell, programs)
+    )
+
+
+def constant_action(agent: Agent, program: Program, cell: Experiment) -> int | None:
+    """The action that a type plays in a group whatever happens, if any."""
+    if program.learns or program.uses_chance:
+        return None
+    try:
+        chances = _automaton(agent, program, cell, 0).chances
+    except NoExactMean:
+        return None
+    return next(iter(np.flatnonzero((chances == 1).all(axis=0)).tolist()), None)
+
+
+def _automaton(agent: Agent, program: Program, cell: Experiment, seat: int) -> Automaton:
+    payoffs = cell.game.seat_payoffs()[seat] if isinstance(cell.game, PairGame) else None
+    return automaton_of(agent, program, cell.arena, cell.match.longest, seat, payoffs)
+
+
+def expected_table(cell: Experiment, programs: Programs) -> tuple[np.ndarray, np.ndarray]:
+    """The tally of one match, by own type and the other's, or in groups by own type and company.
+
+    Also gives the companies, each as a number of members for each type.
+    """
+    is_built_in = all(part.is_built_in() for part in (cell.game, *cell.agents.values()))
+    return (_expected_table if is_built_in else _expected_table.__wrapped__)(cell, programs)
+
+
+@lru_cache(maxsize=16)
+def _expected_table(cell: Experiment, programs: Programs) -> tuple[np.ndarray, np.ndarray]:
+    possible, names, seats = possible_numbers(cell), list(cell.agents), range(1 + cell.game.draws_seats)
+    automata = []
+    for number in possible:
+        with _refusing(f"agents.{names[number]}: "):
+            automata.append(
+                [_automaton(cell.agents[names[number]], programs[number], cell, seat) for seat in seats]
+            )
+    with _refusing(""):
+        if isinstance(cell.game, GroupGame):
+            means, own_companies = _group_means(cell, [automaton for (automaton,) in automata])
+            columns = list(range(len(own_companies)))
+        else:
+            means, own_companies, columns = (
+                _pair_means(cell, automata),
+                np.zeros((0, len(possible))),
+                possible,
+            )
+    table = np.zeros((len(names), len(own_companies) or len(names), means.shape[2]))
+    table[np.ix_(possible, columns)] = means * cell.match.expected_rounds
+    table[..., MATCHES] = 1
+    companies = np.zeros((len(own_companies), len(names)), np.int32)
+    companies[:, possible] = own_companies
+    return table, companies
+
+
+@contextmanager
+def _refusing(owner: str) -> Iterator[None]:
+    try:
+        yield
+    except NoExactMean as error:
+        problem = (
+            f'to have the matches played, give "sampled". Their exact mean is out of reach: {owner}{error}'
+        )
+        raise mistake("match.payoffs", problem) from None
+
+
+def _pair_means(cell: Experiment, automata: Sequence[Sequence[Automaton]]) -> np.ndarray:
+    """For one round. Each type has an automaton for each seat, and is as likely to sit in either."""
+    from coopsim.expectation.pairs import outcome_shares
+
+    payoffs, arena, seats = cast(PairGame, cell.game).seat_payoffs(), cell.arena, len(automata[0])
+    means = np.zeros((len(automata), len(automata), PLAYS + arena.actions))
+    for first, second in combinations_with_replacement(range(len(automata)), 2):
+        for seat in range(seats):
+            other = seats - 1 - seat
+            shares = outcome_shares(
+                automata[first][seat], automata[second][other], cell.match, arena.cooperates
+            )
+            sides = {(second, first): (shares.T, payoffs[other]), (first, second): (shares, payoffs[seat])}
+            for pair, (outcomes, paid) in sides.items():
+                means[pair][EARNED] += (outcomes * paid).sum() / seats
+                means[pair][PLAYS:] += outcomes.sum(axis=1) / seats
+    return means
+
+
+def _group_means(cell: Experiment, automata: Sequence[Automaton]) -> tuple[np.ndarray, np.ndarray]:
+    """For one round, by own type and company; and the companies."""
+    from coopsim.expectation.groups import LARGEST_GROUP, GroupMatches
+
+    game, types = cast(GroupGame, cell.game), len(automata)
+    if isinstance(cell.population, NetworkPopulation):
+        raise NoExactMean("on a network, groups need types that always play one action, with no noise")
+    if game.group_size > LARGEST_GROUP or math.comb(game.group_size + types - 2, types - 1) > MOST_COMPANIES:
+        raise NoExactMean(f"groups of {game.group_size:,} can be made from {types:,} types in too many ways")
+    with np.errstate(all="ignore"):
+        payoffs = game.payoff_table(game.group_size)
+    if not np.isfinite(payoffs).all():
+        line = place(plain(type(game).payoff).__code__)
+        raise mistake("game", f"{type(game).__name__} gives a payoff that is not a finite number{line}")
+    matches, companies = GroupMatches(automata, payoffs, cell.match), compositions(game.group_size - 1, types)
+    by_group = {tuple(group): matches.means(group) for group in compositions(game.group_size, types).tolist()}
+    means = np.zeros((types, len(companies), PLAYS + 2))
+    for number, member in enumerate(np.eye(types, dtype=int)):
+        own = [by_group[tuple(group)][number] for group in (companies + member).tolist()]
+        means[number][:, [EARNED, PLAYS, PLAYS + 1]] = own
+    return means, companies

@@ -1,1 +1,0 @@
-"""The steps of a generation, compiled by numba. Each stage takes (address, start, stop)."""

@@ -1,0 +1,176 @@
+"""The memory of a batch. All that is here follows from the declarations, and names no variable."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from coopsim.engine.plan import Plan
+from coopsim.engine.setup import Setup
+from coopsim.engine.variables import Variable, declared
+from coopsim.engine.views import batch_struct, run_struct
+from coopsim.native.checking import IS_CHECKED, WRITABLE
+
+CACHE_LINE = 64  # bytes
+
+Runs = int | slice | np.ndarray
+
+
+@lru_cache(maxsize=64)
+def variables_of(plan: Plan) -> tuple[Variable, ...]:
+    return tuple(variable for variable in declared().values() if variable.when(plan))
+
+
+def estimate_bytes(setup: Setup) -> tuple[int, int]:
+    """The memory that a batch will use, and that which it will reserve."""
+    used = reserved = setup.runs * run_struct().dtype.itemsize
+    for variable in variables_of(setup.plan):
+        if variable.length is not None:
+            row_bytes = _dtype(variable).itemsize * (setup.setting(variable.width) if variable.width else 1)
+            rows = _row_count(variable, setup)
+            used += row_bytes * (min(rows, variable.used(setup)) if variable.used else rows)
+            reserved += row_bytes * rows
+    return int(used), int(reserved)
+
+
+def _dtype(variable: Variable) -> np.dtype:
+    return np.dtype(variable.item) if isinstance(variable.item, str) else variable.item.dtype
+
+
+def _row_count(variable: Variable, setup: Setup) -> int:
+    copies = setup.runs if variable.scope == "run" else 1
+    return copies * setup.size(variable.length) + setup.size(variable.extra)
+
+
+class Store:
+    """`store[name]` is a variable's own memory, with the run as its first index if each run has one."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.plan = setup, setup.plan
+        self._records = {"batch": batch_struct().array(1), "run": run_struct().array(setup.runs)}
+        self.address: int = self._records["batch"].ctypes.data
+        self._arrays: dict[str, np.ndarray] = {}
+        self._attached: dict[str, np.ndarray] = {}  # Each holds an array for each run, to keep it alive.
+        self.permissions = np.full(len(declared()), WRITABLE)
+        """In the checked mode, what the current phase may do with each variable."""
+        self._records["run"]["batch"] = self.address
+        for variable in variables_of(self.plan):
+            if variable.length is not None and not variable.is_attached:
+                self._allocate(variable)
+            if variable.start:
+                self[variable.name][...] = variable.start
+        for variable in declared().values():
+            if variable.otherwise in self._arrays and variable.name not in self._arrays:
+                self._share(variable, variable.otherwise)
+        self.fill()
+
+    @property
+    def run_addresses(self) -> np.ndarray:
+        return _row_addresses(self._records["run"])
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name in self._arrays:
+            return self._arrays[name]
+        return self._records[declared()[name].scope][name]
+
+    def number(self, name: str) -> int:
+        """One of the batch's whole numbers."""
+        return int(self[name][0])
+
+    def fill(self) -> None:
+        """Give each variable that has a value that value."""
+        setup = self.setup
+        runs_of_cells = [np.flatnonzero(setup.cell_of_run == number) for number in range(len(setup.cells))]
+        for variable in variables_of(self.plan):
+            if variable.value is None:
+                continue
+            if variable.scope == "batch":
+                self.set(variable.name, setup.setting(variable.name))
+            else:
+                for cell, runs in zip(setup.cells, runs_of_cells, strict=True):
+                    self.set(variable.name, variable.value(cell, self.plan), runs)
+
+    def set(self, name: str, value: Any, runs: Runs = slice(None)) -> None:
+        """An array is copied in, or attached if it is declared so. A number that is given one gets its address."""
+        variable = declared()[name]
+        if variable.is_attached:
+            value = np.ascontiguousarray(value, _dtype(variable) if variable.length is not None else None)
+            self._keep(variable, value, runs)
+            self._point(variable, value.ctypes.data, value.nbytes, runs)
+        else:
+            self[name][runs] = value
+
+    def attach_rows(self, name: str, array: np.ndarray) -> None:
+        """Give each run its own row of an array."""
+        variable = declared()[name]
+        self._keep(variable, array, slice(None))
+        self._point(variable, _row_addresses(array), array[0].nbytes)
+
+    def attached(self, name: str, run: int) -> np.ndarray:
+        return self._attached[name][run]  # type: ignore[no-any-return]
+
+    def state(self) -> dict[str, np.ndarray]:
+        """All that changes from generation to generation. The arrays are the store's own, not copies."""
+        return dict(self._saved())
+
+    def _saved(self) -> Iterator[tuple[str, np.ndarray]]:
+        for variable in variables_of(self.plan):
+            if variable.role != "state" or not variable.is_saved(self.plan):
+                continue
+            if variable.is_attached:
+                for run, array in enumerate(self._attached[variable.name]):
+                    yield f"{variable.name}.{run}", array
+            else:
+                yield variable.name, self[variable.name]
+
+    def _keep(self, variable: Variable, array: np.ndarray, runs: Runs) -> None:
+        if variable.name not in self._attached:
+            self._attached[variable.name] = np.empty(len(self._records[variable.scope]), object)
+        box = np.empty((), object)
+        box[()] = array
+        self._attached[variable.name][np.atleast_1d(runs) if isinstance(runs, int) else runs] = box
+
+    def _allocate(self, variable: Variable) -> None:
+        width = (self.setup.setting(variable.width),) if variable.width else ()
+        self._place(variable, _aligned((_row_count(variable, self.setup), *width), _dtype(variable)))
+
+    def _share(self, variable: Variable, owner: str) -> None:
+        whole = self._arrays[owner if variable.scope == "batch" else f"all_{owner}"]
+        self._place(variable, whole.view(_dtype(variable)))
+
+    def _place(self, variable: Variable, whole: np.ndarray) -> None:
+        name = variable.name
+        if variable.scope == "batch":
+            self._arrays[name] = whole
+            self._point(variable, whole.ctypes.data, whole.nbytes)
+            return
+        runs, length = self.setup.runs, self.setup.size(variable.length)
+        by_run = whole[: runs * length].reshape(runs, length, *whole.shape[1:])
+        self._arrays[name], self._arrays[f"all_{name}"] = by_run, whole
+        self._point(variable, _row_addresses(by_run), by_run[0].nbytes)
+        self._point(variable, whole.ctypes.data, whole.nbytes, is_whole=True)
+
+    def _point(
+        self, variable: Variable, address: Any, size: int, runs: Runs = slice(None), *, is_whole: bool = False
+    ) -> None:
+        records = self._records["batch" if is_whole else variable.scope]
+        field = f"all_{variable.name}" if is_whole else variable.name
+        records[field][runs] = address
+        if variable.width:
+            records[f"{field}.width"][runs] = self.setup.setting(variable.width)
+        if IS_CHECKED and variable.length is not None:
+            records[f"{field}.bytes"][runs] = size
+            permission = _row_addresses(self.permissions)[list(declared()).index(variable.name)]
+            records[f"{field}.permission"][runs] = permission
+
+
+def _row_addresses(array: np.ndarray) -> np.ndarray:
+    return array.ctypes.data + np.arange(len(array)) * array.strides[0]
+
+
+def _aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
+    """Zeros that start at a cache line. Pages that are never touched take no memory."""
+    size = dtype.itemsize * shape[0] * (shape[1] if len(shape) > 1 else 1)
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)

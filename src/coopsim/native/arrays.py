@@ -1,0 +1,102 @@
+"""Arrays that compiled code reaches through a structure.
+
+Unlike numpy's, they count no references and compile quickly. Only the checked mode tests an index, and
+whoever stores an array's address must keep the array alive.
+"""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from coopsim.native.checking import IS_CHECKED, check_permission, check_range
+from coopsim.native.numba_compat import cgutils
+
+PARTS = ("", ".width", ".bytes", ".permission")
+"""The endings of an array's fields in a structure: its address, the items in a row, and two for checks."""
+
+_I64 = ir.IntType(64)
+
+
+class RecordType(types.Type):
+    """The address of a structure. An array of these gives the address of one, not a copy."""
+
+    size: int
+
+
+class ArrayType(types.Type):
+    def __init__(self, item: Any, dimensions: int, label: str) -> None:
+        # With its label in its type, a helper would be compiled once for each array that it is handed.
+        self.item, self.dimensions, self.label = item, dimensions, label if IS_CHECKED else ""
+        super().__init__(f"Array({item}, {dimensions}, {self.label})")
+
+
+@register_model(ArrayType)
+class _ArrayModel(models.StructModel):
+    def __init__(self, manager: Any, array: ArrayType) -> None:
+        super().__init__(manager, array, [(f"part{number}", types.int64) for number in range(len(PARTS))])
+
+
+def widened(kind: Any) -> Any:
+    """Whole numbers are read as int64, so that a helper is not compiled once for each width."""
+    return types.int64 if kind == types.int32 else kind
+
+
+def _fits(array: Any, index: Any) -> bool:
+    indices = tuple(index) if isinstance(index, types.BaseTuple) else (index,)
+    return (
+        isinstance(array, ArrayType)
+        and len(indices) == array.dimensions
+        and all(isinstance(part, types.Integer) for part in indices)
+    )
+
+
+@type_callable(operator.getitem)
+def _type_item(context: Any) -> Any:
+    return lambda array, index: widened(array.item) if _fits(array, index) else None
+
+
+@type_callable(operator.setitem)
+def _type_assignment(context: Any) -> Any:
+    return lambda array, index, value: types.none if _fits(array, index) else None
+
+
+def _item_address(context: Any, builder: Any, signature: Any, args: Any, *, writes: bool) -> Any:
+    array, index_type = signature.args[:2]
+    address, width, total_bytes, permission = (builder.extract_value(args[0], part) for part in range(4))
+    if IS_CHECKED:
+        check_permission(context, builder, array.label, permission, writes=writes)
+    if array.dimensions == 1:
+        index = context.cast(builder, args[1], index_type, types.int64)
+    else:
+        parts = zip(cgutils.unpack_tuple(builder, args[1]), index_type, strict=True)
+        row, column = (context.cast(builder, part, kind, types.int64) for part, kind in parts)
+        if IS_CHECKED:
+            check_range(context, builder, f"a row of {array.label}", column, width)
+        index = builder.add(builder.mul(row, width, flags=["nsw"]), column, flags=["nsw"])
+    is_record = isinstance(array.item, RecordType)
+    size = array.item.size if is_record else array.item.bitwidth // 8
+    if IS_CHECKED:
+        check_range(context, builder, array.label, index, builder.udiv(total_bytes, _I64(size)))
+    if is_record:
+        start = builder.inttoptr(address, ir.IntType(8).as_pointer())
+        return builder.gep(start, [builder.mul(index, _I64(size))], inbounds=True)
+    start = builder.inttoptr(address, context.get_data_type(array.item).as_pointer())
+    return builder.gep(start, [index], inbounds=True)
+
+
+@lower_builtin(operator.getitem, ArrayType, types.Any)
+def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    item, address = signature.args[0].item, _item_address(context, builder, signature, args, writes=False)
+    if isinstance(item, RecordType):
+        return address
+    return context.cast(builder, builder.load(address), item, widened(item))
+
+
+@lower_builtin(operator.setitem, ArrayType, types.Any, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    value = context.cast(builder, args[2], signature.args[2], signature.args[0].item)
+    builder.store(value, _item_address(context, builder, signature, args, writes=True))
+    return context.get_dummy_value()
