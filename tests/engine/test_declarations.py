@@ -24,7 +24,8 @@ from coopsim.native.checking import AccessError
 import ages
 
 agents = {"c": cs.FixedStrategy(strategy="cooperator"), "d": cs.FixedStrategy(strategy="defector")}
-[cell] = cs.Experiment(agents=agents, population=cs.Pool(size=4), match=cs.Match(payoffs="expected"), seed=1).cells()
+match = cs.Match(payoffs="expected")
+[cell] = cs.Experiment(agents=agents, population=cs.Pool(size=4), match=match, seed=1).cells()
 first, second = (engine.Batch([engine.Run(cell.experiment, 0)]) for _ in range(2))
 try:
     first.advance(3)

@@ -107,7 +107,7 @@ class Batch:
         return summary_values(self.store)
 
     def stopped_at(self) -> np.ndarray:
-        """For each run, the time in generations at which it stopped, or NaN. Its ceiling is the last played."""
+        """For each run, when it stopped, or NaN. The ceiling of that time is its last generation."""
         return self.store["stopped_at"].copy()
 
     def counts(self) -> np.ndarray:

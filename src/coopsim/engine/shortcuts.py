@@ -25,7 +25,7 @@ def can_use_payoff_table(phases: Sequence[Phase]) -> bool:
 def can_rest(phases: Sequence[Phase]) -> bool:
     """Whether generations repeat exactly, once neither the agents nor their matches can vary.
 
-    Evolution, matches and learning may use chance, since `stopping.resting` waits until it has no say in them.
+    Evolution, matches and learning may use chance, since a run rests only once it has no say in them.
     """
     lasting = SCORES | _MEASURES | {"types", "counts", "stopped_at", "is_resting", GENES, TABLES, FAULTS}
     living = (Position.EVOLVE, Position.EVENTS, Position.PLAY, Position.END_GENERATION)

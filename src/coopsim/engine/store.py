@@ -1,7 +1,7 @@
 """The memory of a batch. All that is here follows from the declarations, and names no variable."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import Variable, declared
 from coopsim.engine.views import batch_struct, run_struct
+from coopsim.experiment import Experiment
 from coopsim.native.checking import IS_CHECKED, WRITABLE
 
 CACHE_LINE = 64  # bytes
@@ -81,18 +82,26 @@ class Store:
     def fill(self) -> None:
         """Give each variable that has a value that value."""
         setup = self.setup
-        runs_of_cells = [np.flatnonzero(setup.cell_of_run == number) for number in range(len(setup.cells))]
+        groups = cache(self._group_cells)
         for variable in variables_of(self.plan):
             if variable.value is None:
                 continue
             if variable.scope == "batch":
                 self.set(variable.name, setup.setting(variable.name))
             else:
-                for cell, runs in zip(setup.cells, runs_of_cells, strict=True):
+                for cell, runs in groups(variable.depends_on):
                     self.set(variable.name, variable.value(cell, self.plan), runs)
 
+    def _group_cells(self, key: Callable[[Experiment], Hashable]) -> list[tuple[Experiment, np.ndarray]]:
+        """For each key, one cell that has it, and the runs of all that do."""
+        cells = self.setup.cells
+        firsts: dict[Hashable, int] = {}
+        first_of_cell = [firsts.setdefault(key(cell), number) for number, cell in enumerate(cells)]
+        first_of_run = np.array(first_of_cell)[self.setup.cell_of_run]
+        return [(cells[first], np.flatnonzero(first_of_run == first)) for first in firsts.values()]
+
     def set(self, name: str, value: Any, runs: Runs = slice(None)) -> None:
-        """An array is copied in, or attached if it is declared so. A number that is given one gets its address."""
+        """The value is copied in, or attached if so declared. An attached number gets the array's address."""
         variable = declared()[name]
         if variable.is_attached:
             value = np.ascontiguousarray(value, _dtype(variable) if variable.length is not None else None)
@@ -108,7 +117,7 @@ class Store:
         self._point(variable, _row_addresses(array), array[0].nbytes)
 
     def attached(self, name: str, run: int) -> np.ndarray:
-        return self._attached[name][run]  # type: ignore[no-any-return]
+        return self._attached[name][run]
 
     def state(self) -> dict[str, np.ndarray]:
         """All that changes from generation to generation. The arrays are the store's own, not copies."""

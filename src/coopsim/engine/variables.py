@@ -4,7 +4,7 @@ A declaration is all that a variable takes. From it the store allocates, fills, 
 and compiled code finds it as `batch.NAME` or `run.NAME`. A run's array is a slice of `batch.all_NAME`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
@@ -15,6 +15,7 @@ from coopsim.native.structs import Struct
 if TYPE_CHECKING:
     from coopsim.engine.plan import Plan
     from coopsim.engine.setup import Setup
+    from coopsim.experiment import Experiment
 
 FLAG, WORD, INT, KEY, SINGLE, REAL = "?", "i4", "i8", "u8", "f4", "f8"
 
@@ -42,6 +43,11 @@ def per_type(setup: "Setup") -> int:
     return len(setup.plan.programs)
 
 
+def agents_and_arena(cell: "Experiment") -> Hashable:
+    """The cells of a sweep share the tables in which they do not differ."""
+    return id(cell.game), id(cell.population), *map(id, cell.agents.values())
+
+
 @dataclass(frozen=True)
 class Variable:
     role: Literal["setting", "state", "scratch"]
@@ -52,6 +58,8 @@ class Variable:
     """For two dimensions, the name of the batch's setting that gives the length of a row."""
     value: Callable[..., Any] | None = None
     """What fills it: a function of the setup for a batch's, and of the cell and the plan for a run's."""
+    depends_on: Callable[["Experiment"], Hashable] = id
+    """For a run's `value`. Cells that agree in this share one call, which makes a large sweep quicker."""
     start: float = 0
     when: Condition = always
     """Whether a plan has it. Otherwise it is 0 and takes no memory."""

@@ -6,7 +6,7 @@ from coopsim.engine.agents.genes import draw_genes
 from coopsim.engine.kernels.dispatch import run_for_agents
 from coopsim.engine.loop import stream_key
 from coopsim.engine.plan import Plan
-from coopsim.engine.variables import INT, WORD, RunVariables, per_agent, setting
+from coopsim.engine.variables import INT, WORD, RunVariables, agents_and_arena, per_agent, setting
 from coopsim.engine.views import as_batch, run_at
 from coopsim.experiment import Experiment
 from coopsim.native.streams import GENES, PLACEMENT, below, branch
@@ -35,9 +35,15 @@ def _shuffled_nodes(cell: Experiment, plan: Plan) -> np.ndarray:
 
 
 class Founding(RunVariables):
-    unshuffled_types = setting(WORD, _unshuffled_types, length=per_agent, is_attached=True)
-    shuffled_nodes = setting(WORD, _shuffled_nodes, length=per_agent, is_attached=True)
-    shuffled_count = setting(INT, lambda cell, plan: len(_shuffled_nodes(cell, plan)))
+    unshuffled_types = setting(
+        WORD, _unshuffled_types, length=per_agent, is_attached=True, depends_on=agents_and_arena
+    )
+    shuffled_nodes = setting(
+        WORD, _shuffled_nodes, length=per_agent, is_attached=True, depends_on=agents_and_arena
+    )
+    shuffled_count = setting(
+        INT, lambda cell, plan: len(_shuffled_nodes(cell, plan)), depends_on=agents_and_arena
+    )
 
 
 def found_populations(address: int, start: int, stop: int) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
-from coopsim.engine.variables import KEY, REAL, RunVariables, per_type, scratch, setting
+from coopsim.engine.variables import KEY, REAL, RunVariables, agents_and_arena, per_type, scratch, setting
 from coopsim.engine.views import BatchView, RunView
 from coopsim.experiment import Experiment
 from coopsim.genes import Gene
@@ -82,8 +82,9 @@ class Genes(RunVariables, when=lambda plan: plan.plays_matches):
         lambda cell, plan: np.concatenate(_slots_by_type(cell, plan)),
         length=_slot_count,
         is_attached=True,
+        depends_on=agents_and_arena,
     )
-    genomes = setting(Genome, _genomes, length=per_type, is_attached=True)
+    genomes = setting(Genome, _genomes, length=per_type, is_attached=True, depends_on=agents_and_arena)
 
 
 class BirthStream(RunVariables):

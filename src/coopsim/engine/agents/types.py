@@ -10,6 +10,7 @@ from coopsim.engine.variables import (
     WORD,
     BatchVariables,
     RunVariables,
+    agents_and_arena,
     never,
     per_agent,
     per_type,
@@ -60,9 +61,16 @@ class Types(RunVariables):
     """Set when a type dies out, for a stopping rule to see at once."""
     has_changed = scratch(FLAG)
     """Set when an agent is replaced by one that differs."""
-    is_uniform = setting(WORD, _are_uniform, length=per_type, is_attached=True)
+    is_uniform = setting(WORD, _are_uniform, length=per_type, is_attached=True, depends_on=agents_and_arena)
     """Whether a type's members are all alike, since they neither learn nor have genes."""
-    templates = setting(WORD, _templates, length=per_type, width="template_words", is_attached=True)
+    templates = setting(
+        WORD,
+        _templates,
+        length=per_type,
+        width="template_words",
+        is_attached=True,
+        depends_on=agents_and_arena,
+    )
     """For each type, the start of a row, with every parameter that is no gene."""
 
 

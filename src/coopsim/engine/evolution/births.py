@@ -62,7 +62,7 @@ def _make_child(run: RunView, birth: Birth, row: int) -> None:
 
 
 def make_children(address: int, start: int, stop: int) -> None:
-    """For a range of the active runs. Children are made in spare rows, since a parent may be among the dead."""
+    """For a range of the active runs. Children are made in spare rows, since a parent may die too."""
     batch, born = as_batch(address), 0
     for place in range(start, stop):
         run = active_run(batch, place)

@@ -1,7 +1,8 @@
 """Give agents their turns under an update rule.
 
-An asynchronous turn with sampled payoffs is taken twice. The rehearsal only lists the agents whose fitness the
-rule asks for. Their matches are then replayed, or looked up, and the turn is taken with the same random numbers.
+An asynchronous turn with sampled payoffs is taken twice. The rehearsal only lists the agents whose fitness
+the rule asks for. Their matches are then replayed, or looked up, and the turn is taken with the same random
+numbers.
 """
 
 from functools import cache

@@ -17,7 +17,7 @@ def compile_for_batch(kernel: Kernel, lanes: int) -> int:
 
 
 def record_fields(array: str, struct: type[Struct]) -> Callable[[Any, str], Value]:
-    """A function that gives a kernel a field, by index and name, in one of the batch's arrays of structures."""
+    """A function that gives a kernel a field, by index and name, of a batch's array of structures."""
     memory = Memory(array, struct.dtype.itemsize // 4)
 
     def field(index: Any, name: str) -> Value:

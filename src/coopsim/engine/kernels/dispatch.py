@@ -71,7 +71,7 @@ def dispatch(address: int, kernel: int, start: int, stop: int, rounds_each: int)
 
 @helper
 def sort_by_key(batch: BatchView, count: int, key_count: int, starts: Any, result: Any) -> None:
-    """A stable counting sort of `unsorted`. Afterwards key k fills `result` from starts[k] to starts[k + 1]."""
+    """A stable counting sort of `unsorted`. Key k then fills `result` from starts[k] to starts[k + 1]."""
     unsorted, keys = batch.unsorted, batch.keys
     for key in range(key_count + 2):
         starts[key] = 0

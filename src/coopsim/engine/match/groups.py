@@ -27,7 +27,7 @@ def _seats_together(setup: Setup) -> int:
 
 
 def _buffered_seats(setup: Setup) -> int:
-    """The last group may be as large as the population, and each program's seats fill whole blocks of lanes."""
+    """The last group may hold everyone, and each program's seats fill whole blocks of lanes."""
     plan = setup.plan
     return (
         min(seat_count(setup), _seats_together(setup) + plan.size) + len(plan.distinct_programs) * MOST_LANES
@@ -35,7 +35,7 @@ def _buffered_seats(setup: Setup) -> int:
 
 
 def _buffer_width(setup: Setup) -> int:
-    """An odd number of cache lines, so that the buffer's lines do not compete for the same part of the cache."""
+    """An odd number of cache lines, so that the buffer's lines fall in different parts of the cache."""
     return (_buffered_seats(setup) // CACHE_LINE_WORDS + 1 | 1) * CACHE_LINE_WORDS
 
 

@@ -133,7 +133,7 @@ class AgentMeasures(BatchVariables, when=lambda plan: plan.traced_measures):
     tally_sums = scratch(REAL, lambda setup: BANKS * per_type(setup), width="tally_sum_count")
     sum_count = setting(INT, lambda setup: setup.plan.traced_measures.sums)
     type_sums = scratch(REAL, lambda setup: per_type(setup) + 1, width="sum_count")
-    """A row for each type, and then their total."""
+    """A row for each type and then, if there are several, their total."""
     recipe_count = setting(INT, lambda setup: len(setup.plan.traced_measures.recipes))
     recipes = setting(
         Recipe,
@@ -144,16 +144,16 @@ class AgentMeasures(BatchVariables, when=lambda plan: plan.traced_measures):
 
 @helper
 def _sum_tallies(address: int, run: RunView) -> None:
-    """This also clears the other sums."""
     batch = run.batch
     call_with(batch.tally_kernel, address, run.first, run.first + run.size)
-    for row in range(batch.type_count + 1):
-        for number in range(batch.sum_count):
-            batch.type_sums[row, number] = 0.0
-    for row in range(batch.type_count * BANKS):
+    for row in range(batch.type_count):
         for number in range(batch.tally_sum_count):
-            batch.type_sums[row // BANKS, number] += batch.tally_sums[row, number]
-            batch.tally_sums[row, number] = 0.0
+            total = 0.0
+            for bank in range(row * BANKS, (row + 1) * BANKS):
+                total, batch.tally_sums[bank, number] = total + batch.tally_sums[bank, number], 0.0
+            batch.type_sums[row, number] = total
+        for number in range(batch.tally_sum_count, batch.sum_count):
+            batch.type_sums[row, number] = 0.0
 
 
 @helper
@@ -162,7 +162,11 @@ def _sum_types(address: int, run: RunView) -> None:
     if batch.reads_degrees:
         for agent in range(run.size):
             batch.degrees[agent] = degree(run, agent)
-    if batch.measures_each_agent:
+    if batch.measures_each_agent and batch.type_count == 1:
+        for agent in range(run.size):
+            batch.items[agent] = run.first + agent
+        starts[1] = run.size
+    elif batch.measures_each_agent:
         for agent in range(run.size):
             batch.unsorted[agent], batch.keys[agent] = run.first + agent, run.types[agent]
         sort_by_key(batch, run.size, batch.type_count, starts, batch.items)
@@ -174,9 +178,11 @@ def _sum_types(address: int, run: RunView) -> None:
                 start, stop, subjects.weight = starts[number], starts[number + 1], 1
             call_with(batch.type_kernels[number], address, start, stop)
 
-    for row in range(batch.type_count):
-        for number in range(batch.sum_count):
-            batch.type_sums[batch.type_count, number] += batch.type_sums[row, number]
+    if batch.type_count > 1:
+        sums, totals = batch.type_sums, batch.type_count
+        for row in range(batch.type_count):
+            for number in range(batch.sum_count):
+                sums[totals, number] = sums[row, number] + (sums[totals, number] if row else 0.0)
 
 
 def measure_agents(address: int) -> None:
@@ -191,13 +197,14 @@ def measure_agents(address: int) -> None:
         if subjects.fault:
             batch.fault, batch.current_run, batch.faulty_type = subjects.fault, run.index, -1
             raise Fault
+        sums, recipes, size = batch.type_sums, batch.recipes, float(run.size)
         for number in range(batch.recipe_count):
-            recipe = batch.recipes[number]
+            recipe = recipes[number]
             if recipe.denominator >= 0:
-                out_of = batch.type_sums[recipe.row, recipe.denominator]
+                out_of = sums[recipe.row, recipe.denominator]
             else:
-                out_of = 1.0 if recipe.denominator == OVER_ONE else float(run.size)
-            run.values[recipe.column] = batch.type_sums[recipe.row, recipe.numerator] / out_of
+                out_of = 1.0 if recipe.denominator == OVER_ONE else size
+            run.values[recipe.column] = sums[recipe.row, recipe.numerator] / out_of
 
 
 @declares_phases

@@ -4,7 +4,7 @@ Each type has a row of sums. A column of the results is one of those sums over a
 agents, in one type's row or in the total of all rows.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -92,7 +92,22 @@ class TracedMeasures:
         return tuple(column.name for column in self.columns)
 
 
+_latest: dict[object, TracedMeasures] = {}
+
+
 def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
+    """Neighbouring cells of a sweep mostly have the same measures, so the latest are kept."""
+    global _latest
+    if cell.measures or not all(agent.is_built_in() for agent in cell.agents.values()):
+        return _trace_all(cell, programs)
+    shape = replace(cell.arena, lowest_payoff=0.0, highest_payoff=1.0)  # Payoffs reach a measure as data.
+    key = tuple(cell.agents.items()), shape, programs, cell.relinking is None, cell.stop is None
+    traced = _latest.get(key) or _trace_all(cell, programs)
+    _latest = {key: traced}
+    return traced
+
+
+def _trace_all(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
     columns, arena = columns_of(cell), cell.arena
     names = {id(measure): name for name, measure in cell.measures.items()}
     traces: dict[int, list[Trace | None]] = {}
@@ -114,13 +129,7 @@ def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedM
     faults = [trace.fault.key for found in traces.values() for trace in found if trace]
     key = digest(*(f"{c.name} {c.measure.reduce} {meanings.get(id(c.measure))}" for c in columns), *faults)
     own = {name: digest(meanings[id(m)], m.reduce) for name, m in cell.measures.items() if id(m) in traces}
-    global _last_numbering  # Neighbouring cells of a sweep mostly have the same measures.
-    numbering = _last_numbering.get(key) or _number_sums(columns, traces, len(programs))
-    _last_numbering = {key: numbering}
-    return TracedMeasures(key, columns, *numbering, meanings=own)  # type: ignore[misc]
-
-
-_last_numbering: dict[str, tuple[Any, ...]] = {}
+    return TracedMeasures(key, columns, *_number_sums(columns, traces, len(programs)), meanings=own)  # type: ignore[misc]
 
 
 def _reads_only_tallies(traces: list[Trace | None]) -> bool:
@@ -163,7 +172,7 @@ def _number_sums(
         denominator = OVER_ONE if measure.reduce == "sum" else OVER_SIZE
         if measure.reduce == "mean" and column.category is None:
             denominator = number_of({owner: (t.out_of, None) for owner, t in parts.items()}, 1)
-        row = types if column.type is None else column.type
+        row = (types if types > 1 else 0) if column.type is None else column.type
         recipes.append((place, row, numerator + (column.category or 0), denominator))
         tally_sums = count if of_tallies else tally_sums
     *of_types, of_all = (

@@ -1,4 +1,4 @@
-"""Mixing: a fraction of a network's meetings are between strangers. Each stage takes a run's range of meetings."""
+"""A fraction of a network's meetings are between strangers. Each stage takes a run's range of meetings."""
 
 from coopsim.engine.meetings.seats import NO_END, first_seat, is_seated, note_end, seat_count
 from coopsim.engine.variables import INT, REAL, WORD, BatchVariables, RunVariables, scratch, setting

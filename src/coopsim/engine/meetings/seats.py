@@ -1,4 +1,4 @@
-"""A meeting is a run of seats, one for each player. All the runs of a batch seat their meetings in one list."""
+"""A meeting has a seat for each player. All the runs of a batch seat their meetings in one list."""
 
 from coopsim.engine.kernels.compiling import record_fields
 from coopsim.engine.setup import Setup

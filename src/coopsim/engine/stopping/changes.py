@@ -64,7 +64,7 @@ def _greedy(batch: BatchView, row: int, table: FirstTable, state: int) -> int:
 
 
 def compare_with_child(address: int, agent: int, child: int) -> None:
-    """Note whether the child in this row, whose tables are yet to be started, differs from the one it replaces."""
+    """Note whether the child in this row, whose tables are yet to be started, differs from the agent."""
     run = as_run(address)
     batch, row, table = run.batch, run.first + agent, run.batch.first_tables[run.types[agent]]
     rows, genome = batch.all_rows, run.genomes[run.types[agent]]
