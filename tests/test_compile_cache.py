@@ -11,6 +11,7 @@ import llvmlite
 import numba
 import pytest
 
+from coopsim.native import numba_compat
 from coopsim.native.jit import compiled, with_globals
 
 
@@ -33,6 +34,14 @@ def stored(tmp_path, monkeypatch):
     assert is_loaded()
     [path] = tmp_path.glob("*/*")
     return path
+
+
+def test_a_numba_without_the_needed_internals_uses_its_public_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(numba_compat, "rtsys", object())
+    assert not is_loaded()
+    assert is_loaded()
+    assert {path.suffix for path in tmp_path.glob("*/*")} == {".nbi", ".nbc"}
 
 
 def test_a_damaged_file_is_a_miss_and_is_mended(stored):
