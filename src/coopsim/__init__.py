@@ -66,6 +66,7 @@ if TYPE_CHECKING:
         Snowdrift as Snowdrift,
     )
     from coopsim.genes import Gene as Gene, Heritable as Heritable, heritable as heritable
+    from coopsim.measures import Measure as Measure
     from coopsim.populations import (
         CompleteGraph as CompleteGraph,
         ErdosRenyi as ErdosRenyi,
@@ -83,6 +84,7 @@ if TYPE_CHECKING:
     from coopsim.public_results import Results as Results, load as load
     from coopsim.runner import estimate as estimate, run as run
     from coopsim.simulation import Simulation as Simulation
+    from coopsim.stopping import Stop as Stop, StoppingRule as StoppingRule
 
 __version__: str
 _NAMES = {
@@ -97,11 +99,13 @@ _NAMES = {
     "games": "Centipede Donation Game GroupGame Match MatrixGame PairGame Pricing PrisonersDilemma "
     "PublicGoods Snowdrift",
     "genes": "Gene Heritable heritable",
+    "measures": "Measure",
     "populations": "CompleteGraph ErdosRenyi GivenNetwork Lattice NetworkFile NetworkPopulation Pool "
     "Population RandomRegular ScaleFree SmallWorld Star",
     "public_results": "Results load",
     "runner": "estimate run",
     "simulation": "Simulation",
+    "stopping": "Stop StoppingRule",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 

@@ -7,13 +7,17 @@ ORIGINS = ("innate", "learned")
 STRATEGY_CODES = tuple(map("".join, product("CD", repeat=4)))
 """The greedy moves after CC, CD, DC and DD."""
 STRATEGY_MEASURES = tuple(f"{origin}.{code}" for origin in ORIGINS for code in STRATEGY_CODES)
+NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "largest_component")
+STOP_MEASURES = ("stopped", "stopped_at")
+USUAL_MEASURES = ("payoff", "cooperation", "action_change_rate", *NETWORK_MEASURES, *STOP_MEASURES)
+"""Those without a dot. No measure of the user's own has one of these names."""
 
 
 def is_share(measure: str) -> bool:
     """Whether the measure lies between 0 and 1."""
     owner, _, name = measure.partition(".")
     return (
-        measure in ("cooperation", "action_change_rate", "clustering", "largest_component")
+        measure in ("cooperation", "action_change_rate", "clustering", "largest_component", "stopped")
         or owner in (*ORIGINS, "action")
         or name == "share"
     )
@@ -36,7 +40,26 @@ def action_measures(measures: Sequence[str]) -> list[str]:
 
 def gene_names(measures: Sequence[str]) -> list[str]:
     parts, types = (measure.partition(".") for measure in measures), set(type_names(measures))
-    return [f"{a}.{b}" for a, _, b in parts if a in types and b not in ("", "share", "payoff")]
+    others = {"", "share", "payoff"}
+    genes = []
+    for owner, _, name in parts:
+        if not name:
+            others.add(owner)  # A measure's columns by type, TYPE.NAME, come after its column NAME.
+        elif owner in types and name not in others:
+            genes.append(f"{owner}.{name}")
+    return genes
+
+
+def own_measures(measures: Sequence[str]) -> dict[str, list[str]]:
+    """The columns of each of the user's own measures: NAME and any TYPE.NAME, or each NAME.CATEGORY."""
+    types, genes = set(type_names(measures)), set(gene_names(measures))
+    columns: dict[str, list[str]] = {}
+    for measure in measures:
+        owner, _, name = measure.partition(".")
+        own = name if name and owner in types else owner
+        if own not in (*USUAL_MEASURES, *ORIGINS, "action", "share") and measure not in genes:
+            columns.setdefault(own, []).append(measure)
+    return columns
 
 
 def main_measures(measures: Sequence[str]) -> list[str]:

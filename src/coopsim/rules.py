@@ -1,4 +1,7 @@
-"""All that is needed to write a learner, an update rule or a game. See docs/own-rules.md."""
+"""All that is needed to write a learner, an update rule, a game, a measure or a stopping rule.
+
+See docs/own-rules.md and docs/measures.md.
+"""
 
 from coopsim.agents import Agent, Arena, Step, Table, TemporalDifference
 from coopsim.agents.choice import (
@@ -16,6 +19,8 @@ from coopsim.evolution import ImitationRule, TurnoverRule, UpdateRule, World
 from coopsim.games import GroupGame, PairGame
 from coopsim.genes import Heritable, heritable
 from coopsim.lanes import every, exp, floor, log, maximum, minimum, pick, sqrt, tanh, where
+from coopsim.measures import Measure
+from coopsim.stopping import StoppingRule
 
 __all__ = [
     "Agent",
@@ -23,9 +28,11 @@ __all__ = [
     "GroupGame",
     "Heritable",
     "ImitationRule",
+    "Measure",
     "PairGame",
     "PlainAgent",
     "Step",
+    "StoppingRule",
     "Table",
     "TemporalDifference",
     "TurnoverRule",

@@ -83,7 +83,7 @@ class Simulation:
         return self
 
     def finish(self) -> Self:
-        """Play to the last generation."""
+        """Play to the last generation, or until a stopping rule ends the run."""
         return self.step(self.experiment.generations)
 
     def reset(self) -> Self:
@@ -104,7 +104,8 @@ class Simulation:
 
     @property
     def finished(self) -> bool:
-        return self.generation == self.experiment.generations - 1
+        with self._run.at_rest() as run:
+            return run.played == run.end
 
     @property
     def measures(self) -> dict[str, float]:
@@ -196,7 +197,7 @@ class Simulation:
         return ax
 
     def __repr__(self) -> str:
-        place = f"generation {max(self._run.played - 1, 0):,} of 0 to {self.experiment.generations - 1:,}"
+        place = f"generation {max(self._run.played - 1, 0):,} of 0 to {self._run.end - 1:,}"
         return f"<Simulation at {place}, seed {self.experiment.seed}, replicate {self.replicate}>"
 
     def _start(self) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from coopsim.cli.columns import lined_up, setting_text, total_width
 from coopsim.cli.terminal import say, show
-from coopsim.measure_names import gene_names
+from coopsim.measure_names import STOP_MEASURES, gene_names, own_measures, type_names
 
 if TYPE_CHECKING:
     from coopsim.public_results import Results
@@ -16,6 +16,8 @@ WIDEST = 120
 
 
 def show_summary(results: "Results") -> None:
+    from coopsim.results.stops import stop_note
+
     summary = results.summary
     columns = [[axis, *map(setting_text, summary[axis].astype(object))] for axis in results.axes]
     for name in _main_measures(results.measures):
@@ -30,6 +32,8 @@ def show_summary(results: "Results") -> None:
         say("Means after burn-in, with 95% intervals across replicates.")
     else:
         say("Means after burn-in. Intervals need two or more replicates.")
+    if note := stop_note(results):
+        say(note)
 
 
 def with_interval(mean: float, low: float, high: float) -> str:
@@ -57,12 +61,16 @@ def _main_measures(measures: list[str]) -> list[str]:
     """The most telling first, since the last are dropped where they do not fit."""
     from coopsim.results.choices import play_measures
 
-    shares = [name for name in measures if name.endswith(".share")]
+    shares = [f"{name}.share" for name in type_names(measures)]
+    own = own_measures(measures)
     network = [name for name in ("clustering", "path_length", "largest_component") if name in measures]
     return [
         "payoff",
         *play_measures(measures),
+        *(name for name in STOP_MEASURES if name in measures),
+        *(name for name in own if name in measures),
         *(shares if len(shares) > 1 else ()),
         *network,
         *gene_names(measures),
+        *(column for columns in own.values() for column in columns if column not in own),
     ]

@@ -13,6 +13,7 @@ from coopsim.experiment.tables import read_table
 from coopsim.games import PairGame
 from coopsim.mistakes import mistake, shown, suggestion, under
 from coopsim.runner.planning.arguments import as_experiment
+from coopsim.stopping import Stop
 
 Source = Experiment | str | os.PathLike[str] | None
 """An experiment, or its file, that gives the setting and may name types."""
@@ -25,6 +26,12 @@ def setting(source: Source, agents: Mapping[str, Agent], **tables: Any) -> Exper
     """The experiment with a seed, these agents and axes added, and the other tables replaced unless None."""
     given = {key: value for key, value in tables.items() if value is not None}
     experiment = None if source is None else as_experiment(source)
+    for cell in experiment.cells() if experiment else ():
+        # An invasion ends when one type is left, so that rule is kept to.
+        if cell.experiment.stop not in (None, Stop(fixation=True)):
+            raise _unused("stop", "a contest ends by its own rule")
+        if cell.experiment.measures:
+            raise _unused("measures", "a contest has its own results, and takes no others")
     if "seed" not in given and (experiment is None or experiment.seed is None):
         given["seed"] = draw_seed()
     if experiment is None:
@@ -40,10 +47,16 @@ def setting(source: Source, agents: Mapping[str, Agent], **tables: Any) -> Exper
     return experiment
 
 
+def _unused(key: str, reason: str) -> ValueError:
+    return mistake(key, f'{reason}; leave it out with with_settings({{"{key}": False}}) or --set {key}=false')
+
+
 def pair_setting(source: Source, **tables: Any) -> Experiment:
     """The one cell that gives a game for two, its match, and the types that may be named."""
     cells = setting(source, {}, **tables).cells()
     cell = cells[0].experiment
+    if any(other.experiment.stop for other in cells):
+        raise _unused("stop", "these matches are always played to their end")
     for key in ("game", "match", "agents"):
         if any(getattr(other.experiment, key) != getattr(cell, key) for other in cells):
             raise mistake(

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from coopsim.experiment.frozen import frozen
 from coopsim.experiment.settings import Path, depth_of_table, is_absent, opened
-from coopsim.experiment.tables import FAMILIES, excluded_by, keys_of, usual_values
+from coopsim.experiment.tables import FAMILIES, excluded_by, given_keys, keys_of, usual_values
 from coopsim.genes import Gene
 from coopsim.mistakes import under
 from coopsim.spec import Kinded, Spec
+from coopsim.stopping import Threshold
 
 PRESENT = object()
 """The value of a table or a gene as a whole. Its keys are facts of their own."""
@@ -135,8 +136,8 @@ def _parts(path: Path, value: Any) -> dict[str, Any] | None:
         with under(*path):
             draft = opened(path[0], value)
         return ({"kind": draft.model} if issubclass(draft.model, Kinded) else {}) | draft
-    if isinstance(value, Gene):
-        return value.model_dump()
+    if isinstance(value, Gene | Threshold):
+        return given_keys(value)
     return dict(value) if isinstance(value, Mapping) else None
 
 

@@ -21,6 +21,7 @@ from coopsim.experiment.files import read_toml, with_paths_from
 from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.migration import format_1_payoffs, format_1_tables
 from coopsim.experiment.overrides import overridden
+from coopsim.experiment.own_measures import read_measures
 from coopsim.experiment.payoffs import check_expected_payoffs, default_payoffs, shared_default
 from coopsim.experiment.tables import given_keys, read_agents, read_table
 from coopsim.experiment.words import describe, shown_settings
@@ -81,8 +82,10 @@ class Experiment(Spec):
         None, description="Who is replaced by whose child; leave it out for learning alone."
     )
     relinking: Annotated[Relinking | None, _table] = Field(None, description="How the network changes.")
-    stop: Stop | None = Field(None, description="What ends a run before its last generation.")
-    measures: Annotated[Mapping[str, Measure], PlainValidator(FrozenMap)] = Field(
+    stop: Annotated[Stop | None, _table] = Field(
+        None, description="What ends a run before its last generation."
+    )
+    measures: Annotated[Mapping[str, Measure], PlainValidator(read_measures)] = Field(
         FrozenMap(), description="Measures of your own, by name."
     )
     sweep: Annotated[Mapping[str, Any], PlainValidator(read_sweep)] = Field(

@@ -33,7 +33,7 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
     """The data, changed so that every cell ends with these settings."""
     paths = {path_of(key): value for key, value in flattened(settings)}
     for path in paths:
-        if path[0] not in ("format", "seed", "sweep", "cases"):
+        if path[0] not in ("format", "seed", "measures", "sweep", "cases"):
             check_key(".".join(path))
     groups = by_first_part(paths)
     with under("sweep"):

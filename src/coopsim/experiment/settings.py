@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from coopsim.experiment.frozen import FrozenMap, frozen
+from coopsim.experiment.own_measures import read_measures
 from coopsim.experiment.tables import (
     FAMILIES,
     SCALARS,
@@ -15,7 +16,7 @@ from coopsim.experiment.tables import (
     read_agents,
     read_table,
 )
-from coopsim.genes import Gene, read_heritable
+from coopsim.genes import read_heritable
 from coopsim.mistakes import mistake, suggestion, under
 from coopsim.spec import Kinded, Spec
 
@@ -37,6 +38,8 @@ def check_key(key: str) -> None:
         raise mistake(
             key, "all cells share one seed, so that comparisons are paired; raise replicates instead"
         )
+    if first == "measures":
+        raise mistake(key, "all cells have the same measures; list each variant under a name of its own")
     if first not in (*FAMILIES, *SCALARS):
         if homes := [name for name in FAMILIES if first in keys_of(name)]:
             table = "agents.NAME" if homes[0] == "agents" else homes[0]
@@ -91,7 +94,9 @@ def applied(name: str, value: Any, settings: Mapping[Path, Any]) -> Any:
     value = settings.get((), value)
     inner = {path: item for path, item in settings.items() if path}
     if not inner:
-        return None if name == "burn_in" and value is False else value
+        return {"burn_in": None, "measures": {}}.get(name, value) if value is False else value
+    if name == "measures":
+        return _edited_measures(value, inner)
     if name not in FAMILIES:
         raise ValueError("is not a table, so it has no keys to set")
     if name != "agents":
@@ -132,7 +137,7 @@ def with_inner_settings(path: Path, value: Any, settings: Mapping[Path, Any]) ->
             return applied(name, {rest[0]: value}, edits)[rest[0]]
         with under(*rest[:-1]):
             inner = {key[len(rest) :]: item for key, item in edits.items()}
-            return _edited_gene(name, rest[-1], value, inner)
+            return _edited_value(name, rest[-1], value, inner)
 
 
 def by_first_part(settings: Mapping[Path, Any]) -> dict[str, dict[Path, Any]]:
@@ -149,7 +154,7 @@ def _edited(name: str, table: Any, settings: Mapping[Path, Any]) -> Draft:
     for key, edit in edits.items():
         value = edit.pop((), draft.get(key))
         if edit:
-            value = _edited_gene(name, key, value, edit)
+            value = _edited_value(name, key, value, edit)
         if is_absent(value) and key in fields and fields[key].default is None:
             draft.pop(key, None)
             continue
@@ -183,9 +188,27 @@ def opened(name: str, table: Any, kind: Any = None) -> Draft:
     return draft
 
 
-def _edited_gene(name: str, key: str, value: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
-    gene = given_keys(value) if isinstance(value, Gene) else dict(value) if isinstance(value, Mapping) else {}
-    gene |= {".".join(path): item for path, item in settings.items()}
-    if name != "agents" or "gene" not in gene:
+def _edited_measures(measures: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
+    edited = dict(measures if isinstance(measures, Mapping) else read_measures(measures or {}))
+    for name, edits in by_first_part(settings).items():
+        whole = edits.pop((), edited.get(name))
+        if is_absent(whole) and ("kind",) not in edits and (edits or name not in edited):
+            known = suggestion(name, edited, "measures") if edited else "the experiment has none of its own"
+            raise mistake(name, f"no measure has this name; {known}")
+        keys = {".".join(path): item for path, item in edits.items()}
+        with under(name):
+            if keys and isinstance(whole, Spec) and "kind" not in keys:
+                whole = type(whole)(**given_keys(whole) | keys)
+            elif keys:
+                whole = {**whole, **keys} if isinstance(whole, Mapping) else keys
+        edited[name] = whole
+    return {name: measure for name, measure in edited.items() if not is_absent(measure)}
+
+
+def _edited_value(name: str, key: str, value: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
+    """The values that have keys of their own are genes and `stop.when`."""
+    keys = given_keys(value) if isinstance(value, Spec) else dict(value) if isinstance(value, Mapping) else {}
+    keys |= {".".join(path): item for path, item in settings.items()}
+    if (name, key) != ("stop", "when") and (name != "agents" or "gene" not in keys):
         raise mistake(key, f"is not a table or a gene, so it has no key {'.'.join(next(iter(settings)))}")
-    return {part: item for part, item in gene.items() if not is_absent(item)}
+    return {part: item for part, item in keys.items() if not is_absent(item)}

@@ -7,12 +7,13 @@ from coopsim import populations
 from coopsim.agents import Agent, TemporalDifference
 from coopsim.agents.temporal_difference import USUAL_EPSILON
 from coopsim.evolution import Relinking, UpdateRule
-from coopsim.experiment.frozen import FrozenMap
+from coopsim.experiment.frozen import FrozenMap, is_list
 from coopsim.games import Game, Match
 from coopsim.games.match import USUAL_ROUNDS
 from coopsim.genes import Gene
 from coopsim.mistakes import mistake, shown, suggestion, under
 from coopsim.spec import Kinded, Spec
+from coopsim.stopping import Stop, StoppingRule
 
 MOST_TYPES = 1000
 
@@ -23,11 +24,14 @@ FAMILIES: dict[str, type[Spec]] = {
     "agents": Agent,
     "evolution": UpdateRule,
     "relinking": Relinking,
+    "stop": Stop,
 }
 SCALARS = ("replicates", "generations", "burn_in", "record_every", "snapshots")
-OPTIONAL = ("evolution", "relinking")
+OPTIONAL = ("evolution", "relinking", "stop")
 
 Table = TypeVar("Table", bound=Spec)
+Rule = TypeVar("Rule", bound=Kinded)
+_OWN_RULES = ". Load a rule of your own by importing it, or with --rules FILE.py"
 
 
 class Draft(dict[str, Any]):
@@ -43,10 +47,16 @@ def read_table(name: str, value: Any) -> Any:
         return value
     if name in OPTIONAL and (value is None or value is False):
         return None
+    if isinstance(value, Draft) and name == "stop":
+        # A setting that switches off the last rule leaves no table.
+        has_rule = any(item is not False and item != () and item != [] for item in value.values())
+        return read_table(name, dict(value)) if has_rule else None
     if isinstance(value, Draft):
         return value.model(**value)
     if isinstance(value, Mapping):
         model = model_for(name, value)
+        if name == "stop":
+            value = _with_stopping_rules_read(value)
         for key in ("format", "seed", *SCALARS):
             if key in value and key not in model.model_fields:
                 raise mistake(
@@ -61,6 +71,28 @@ def read_table(name: str, value: Any) -> Any:
     raise ValueError(
         f"must be a table{example}{', or false for none' if name in OPTIONAL else ''}, not {shown(value)}"
     )
+
+
+def _with_stopping_rules_read(stop: Mapping[str, Any]) -> dict[str, Any]:
+    if not is_list(rules := stop.get("rules", ())):
+        raise mistake("rules", f'must be a list such as [{{ kind = "mine" }}], not {shown(rules)}')
+    read = []
+    for index, rule in enumerate(rules):
+        with under("rules", index):
+            read.append(read_rule(StoppingRule, rule, "a StoppingRule, or a table with its kind"))
+    return {**stop, "rules": tuple(read)} if "rules" in stop else dict(stop)
+
+
+def read_rule(family: type[Rule], rule: Any, wanted: str) -> Rule:
+    """A measure or a stopping rule, given as a model or as plain data. `wanted` says what else is a mistake."""
+    if isinstance(rule, family):
+        return rule
+    if isinstance(rule, type) and issubclass(rule, family):
+        raise ValueError(f"is the class itself; write {rule.__name__}()")
+    if not isinstance(rule, Mapping):
+        raise ValueError(f"must be {wanted}, not {shown(rule)}")
+    model = _model_of_kind(family, rule.get("kind"), _OWN_RULES)
+    return model(**{str(key): item for key, item in rule.items() if key != "kind"})
 
 
 def read_agents(agents: Any) -> FrozenMap[Agent]:
@@ -88,17 +120,16 @@ def model_for(name: str, table: Mapping[str, Any]) -> type[Spec]:
     family = FAMILIES[name]
     if not issubclass(family, Kinded):
         return family
-    kinds, kind = family.kinds(), table.get("kind")
+    return _model_of_kind(family, table.get("kind"), _OWN_RULES if family in (Agent, UpdateRule) else "")
+
+
+def _model_of_kind(family: type[Rule], kind: Any, advice: str) -> type[Rule]:
+    kinds = family.kinds()
     if isinstance(kind, str) and kind in kinds:
         return kinds[kind]
     if kind is None:
         raise mistake("kind", f"is missing; the kinds are {', '.join(kinds)}")
-    own = ". Load a rule of your own by importing it, or with --rules FILE.py"
-    own = own if family in (Agent, UpdateRule) else ""
-    raise mistake(
-        "kind",
-        f"unknown kind {kind!r}; {suggestion(kind, kinds, 'kinds')}{own}",
-    )
+    raise mistake("kind", f"unknown kind {kind!r}; {suggestion(kind, kinds, 'kinds')}{advice}")
 
 
 def keys_of(name: str) -> set[str]:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from coopsim.experiment.own_measures import FunctionName
 from coopsim.experiment.tables import with_usual_values
 from coopsim.genes import Gene
+from coopsim.measures import MeasureFunction
 from coopsim.spec import Kinded, Spec
 from coopsim.wording import counted, value_text
 
@@ -57,6 +59,8 @@ def shown_settings(value: Any) -> Any:
     """Unlike `Experiment.to_dict`, this also takes what no file could hold, such as a graph in memory."""
     if isinstance(value, Gene):
         return value.model_dump()
+    if isinstance(value, MeasureFunction):
+        value = FunctionName.of(value)
     if isinstance(value, Spec):
         keys = {key: getattr(with_usual_values(value), key) for key in type(value).model_fields}
         if "graph" in keys:
@@ -100,6 +104,10 @@ def describe(experiment: Mapping[str, Any]) -> list[Paragraph]:
     )
     if experiment.get("relinking"):
         paragraphs.append(paragraph("Relinking", "relinking", experiment["relinking"]))
+    if stop := experiment.get("stop"):
+        paragraphs.append(paragraph("Stopping", "stop", {key: rule for key, rule in stop.items() if rule}))
+    if measures := experiment.get("measures"):
+        paragraphs.append(Paragraph("Measures", "Besides the usual ones, the user's own.", _keys(measures)))
     if experiment.get("sweep"):
         paragraphs.append(Paragraph("Sweep", f"{_sweep(experiment['sweep'])}."))
     for axis, named in cases.items():
@@ -131,7 +139,11 @@ def _relinking(table: Mapping[str, Any]) -> str:
     return "After each generation, some agents drop a link and make another"
 
 
-_SENTENCES = {"population": _population, "match": _match, "relinking": _relinking}
+def _stop(table: Mapping[str, Any]) -> str:
+    return "A run ends as soon as one of these holds, and its summary is then its final values"
+
+
+_SENTENCES = {"population": _population, "match": _match, "relinking": _relinking, "stop": _stop}
 
 
 def _keys(table: Mapping[str, Any]) -> str:

@@ -11,9 +11,11 @@ import numpy as np
 from coopsim.errors import ExperimentError
 from coopsim.experiment.axes import sweeps_of
 from coopsim.experiment.contradictions import Settings
+from coopsim.experiment.own_measures import FunctionName
 from coopsim.experiment.settings import depth_of_table, path_of
 from coopsim.experiment.tables import FAMILIES, given_keys, with_usual_values
 from coopsim.genes import Gene
+from coopsim.measures import MeasureFunction
 from coopsim.spec import Kinded, Spec
 
 if TYPE_CHECKING:
@@ -36,13 +38,16 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
     def plain(value: Any, place: tuple[str, ...], may_change: Callable[[tuple[str, ...]], bool]) -> Any:
         if isinstance(value, Gene):
             return value.model_dump()
+        if isinstance(value, MeasureFunction):
+            value = FunctionName.of(value)
         if isinstance(value, Spec):
             given = {"kind", *value.model_fields_set}
             keys = _written_keys(value, [model for path, model in other_kinds if path == place])
             value = {
                 key: item
                 for key, item in keys.items()
-                if key in given or not (may_change((*place, key)) or (place[0], key) in decisive)
+                if (key in given or not (may_change((*place, key)) or (place[0], key) in decisive))
+                and (*place, key) != ("stop", "when", "kind")  # It can be of one kind only.
             }
         if isinstance(value, Mapping):
             return {key: plain(item, (*place, key), may_change) for key, item in value.items()}
@@ -135,7 +140,7 @@ def toml_text(data: Mapping[str, Any]) -> str:
         return tomlkit.item(value).as_string()
 
     def sections(path: tuple[str, ...], table: Mapping[str, Any]) -> Iterator[str]:
-        holds_tables = path in ((), ("agents",)) or (path[0] == "cases" and len(path) < 3)
+        holds_tables = path in ((), ("agents",), ("measures",)) or (path[0] == "cases" and len(path) < 3)
         nested = {
             name: item
             for name, item in table.items()

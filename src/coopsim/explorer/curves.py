@@ -7,7 +7,7 @@ from itertools import product
 from coopsim.agents import FixedStrategy
 from coopsim.experiment import Experiment
 from coopsim.genes import Gene
-from coopsim.measure_names import gene_names
+from coopsim.measure_names import gene_names, own_measures
 from coopsim.viz.categories import WELL_KNOWN, Category, named_categories
 from coopsim.viz.names import measure_label
 from coopsim.viz.style import INK, PALETTE
@@ -76,4 +76,6 @@ def panels_for(experiment: Experiment, measures: list[str]) -> list[Panel]:
         Panel("Mean genes", genes),
         Panel("Network", named_categories(["mean_degree", "clustering", "path_length", "largest_component"])),
     ]
-    return [panel for panel in panels if panel.curves and panel.curves.keys() <= set(measures)]
+    # The user's own measures come before the usual ones that there may be no room for.
+    panels[2:2] = [Panel(name, named_categories(columns)) for name, columns in own_measures(measures).items()]
+    return [panel for panel in panels if panel.curves and panel.curves.keys() <= set(measures)][:MOST_PANELS]

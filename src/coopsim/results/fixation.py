@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coopsim.measure_names import STRATEGY_MEASURES, action_measures, gene_names, is_share, type_names
+from coopsim.measure_names import (
+    NETWORK_MEASURES,
+    STRATEGY_MEASURES,
+    action_measures,
+    gene_names,
+    is_share,
+    type_names,
+)
 from coopsim.results.intervals import Limits, Samples, looks_irregular, piles_up
 from coopsim.results.records import StoredCell, measure_names
 
 _INNATE = STRATEGY_MEASURES[: len(STRATEGY_MEASURES) // 2]
-_OF_THE_NETWORK = ("mean_degree", "clustering", "path_length", "largest_component")
 
 
 def signs_of_fixation(measures: Sequence[str]) -> list[str]:
@@ -37,14 +43,15 @@ def limits_of(
     # Many actions and strategies are rare in any run, so theirs is a sign only at 1. A type's is at 0 too.
     signs = (can_take_over & (samples.most == 1)) | (among(_type_shares(every)) & piles_up(samples, bounds))
     has_fixation = (signs & is_known).any(axis=1, keepdims=True)
-    follows = is_known & ~among([*gene_names(every), *_OF_THE_NETWORK])
+    follows = is_known & ~among([*gene_names(every), *NETWORK_MEASURES, "stopped_at"])
     return Limits(bounds.low, bounds.high, (has_fixation & follows) | looks_irregular(samples, bounds))
 
 
 def _bounds(cells: Sequence[StoredCell], measures: Sequence[str], is_start: Sequence[bool]) -> np.ndarray:
     """By row, measure and end. They are NaN for a constant, and infinite where the cell records none."""
     unknown = (-np.inf, np.inf)
-    usual = [(0, 1) if is_share(measure) else unknown for measure in measures]
+    # The limit on generations is often far beyond any run, and as a bound would only widen the interval.
+    usual = [(0, 1) if is_share(m) else (0, np.inf) if m == "stopped_at" else unknown for m in measures]
     rows: dict[tuple[str, bool], np.ndarray] = {}
     for cell, start in zip(cells, is_start, strict=True):
         if (cell.key, start) in rows:

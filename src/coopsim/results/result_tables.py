@@ -84,7 +84,7 @@ class ResultTables:
 
     @cached_property
     def replicates(self) -> "pd.DataFrame":
-        """A row for each run: each measure's mean after burn-in."""
+        """A row for each run: each measure's mean after burn-in or, where `stopped` is 1, its final value."""
         return self._table("replicates", self._runs).to_pandas()
 
     @cached_property
@@ -256,8 +256,9 @@ class ResultTables:
         generations = rows["generation"].to_numpy()
         wanted = generations == (generations.max() if generation is None else generation)
         if not wanted.any():
+            is_over = "stopped" in stored.measures and generation > generations.max()
             raise ExperimentError(
                 f"generation {generation} was not stored, only {np.unique(generations).tolist()}; "
-                "list it under `snapshots`"
+                + ("the run had ended by then" if is_over else "list it under `snapshots`")
             )
         return rows.filter(wanted)

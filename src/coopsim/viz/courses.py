@@ -9,6 +9,7 @@ import numpy as np
 from coopsim.results import ResultTables
 from coopsim.results.fixation import limits_of, signs_of_fixation
 from coopsim.results.intervals import Samples, interval
+from coopsim.results.stops import each_held_series
 
 MOST_POINTS = 1000
 MOST_RUNS_KEPT = 50
@@ -29,7 +30,8 @@ class Course:
 
 def read_courses(results: ResultTables, measures: Sequence[str]) -> dict[int, Course]:
     """By cell. A series longer than a figure can show is averaged in bins of equal length."""
-    return {cell: _course(runs) for cell, runs in groupby(results.each_series(measures), lambda run: run[0])}
+    series = each_held_series(results, measures)
+    return {cell: _course(runs) for cell, runs in groupby(series, lambda run: run[0])}
 
 
 def read_bands(results: ResultTables, measures: Sequence[str]) -> dict[int, np.ndarray]:

@@ -10,6 +10,7 @@ from coopsim.errors import ExperimentError
 from coopsim.measure_names import gene_names
 from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
+from coopsim.results.stops import stopped_runs
 from coopsim.viz.courses import read_courses
 from coopsim.viz.names import cell_text, check_choice
 from coopsim.viz.series import set_generation_axis
@@ -64,7 +65,7 @@ def plot_gene(
             ax.fill_betweenx(edges.repeat(2)[1:-1], time - widths, time + widths, color=PALETTE[5], lw=0.4)
         add_key(ax, [mean, Patch(color=PALETTE[5])], ["mean", "histogram"])
     ax.set(ylim=(edges[0], edges[-1]), ylabel=fitted(gene, 30, 2))
-    set_generation_axis(ax)
+    set_generation_axis(ax, has_stops=stopped_runs(own).any())
     set_title(ax, cell_text(settings.cells[0]))
     return ax
 
@@ -83,9 +84,15 @@ def _histograms(results: ResultTables, gene: str, edges: np.ndarray) -> tuple[np
     """The stored generations, and for each the share of the gene's bearers in each bin."""
     finished = results.replicates["replicate"].tolist()
     runs = finished[: max(1, min(_MOST_RUNS, _ENOUGH_ROWS // results.snapshot_rows(0, finished[0])))]
-    rows = results.snapshots_of(0, runs, ["generation", gene])
-    times, snapshot = np.unique(rows["generation"], return_inverse=True)
+    rows = results.snapshots_of(0, runs, ["replicate", "generation", gene])
+    generations = rows["generation"].to_numpy()
+    is_final = generations == rows.groupby("replicate")["generation"].transform("max").to_numpy()
+    times = np.append(np.unique(generations[~is_final]), generations.max())
+    snapshot = np.searchsorted(times, generations)
     values = np.clip(rows[gene].to_numpy(float), edges[0], edges[-1])
-    known = ~np.isnan(values)
-    counts = np.histogram2d(snapshot[known], values[known], [np.arange(len(times) + 1), edges])[0]
+    earlier, final = (
+        np.histogram2d(snapshot[chosen], values[chosen], [np.arange(len(times) + 1), edges])[0]
+        for chosen in (~is_final & ~np.isnan(values), is_final & ~np.isnan(values))
+    )
+    counts = earlier + final.cumsum(axis=0)  # A run that has stopped keeps its final agents.
     return times, counts / np.maximum(1, counts.sum(axis=1, keepdims=True))

@@ -13,6 +13,7 @@ from coopsim.errors import ExperimentError
 from coopsim.measure_names import action_measures, is_share
 from coopsim.results import ResultTables
 from coopsim.results.choices import play_measures
+from coopsim.results.stops import stopped_runs
 from coopsim.viz.courses import Course, read_bands, read_courses
 from coopsim.viz.lines import MOST_NAMED, add_line_key, lines_by
 from coopsim.viz.names import ACTION_SHARE, check_choice, measure_label
@@ -80,9 +81,10 @@ def plot_series(
                 lw=width,
             )
     settings = CellSettings(results)
-    if len(ends := {settings.burn_in(cell) for cell in courses}) == 1:
+    stopped = stopped_runs(results)
+    if len(ends := {settings.burn_in(cell) for cell in courses}) == 1 and not stopped.all():
         mark_burn_in(ax, ends.pop())
-    set_generation_axis(ax)
+    set_generation_axis(ax, has_stops=stopped.any())
     ax.set_ylabel(fitted(_axis_label(measures), 30, 2))
     ax.ticklabel_format(axis="y", useOffset=False)
     add_line_key(ax, lines, "" if title == " measure" else title)
@@ -117,6 +119,6 @@ def mark_burn_in(ax: Axes, generation: int) -> None:
         )
 
 
-def set_generation_axis(ax: Axes, most_ticks: int = 6) -> None:
-    ax.set_xlabel("generation")
+def set_generation_axis(ax: Axes, most_ticks: int = 6, *, has_stops: bool | np.bool_ = False) -> None:
+    ax.set_xlabel("generation" + ("\n(stopped runs keep their final values)" if has_stops else ""))
     ax.xaxis.set_major_locator(MaxNLocator(most_ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))

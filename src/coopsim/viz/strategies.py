@@ -9,6 +9,7 @@ from coopsim.errors import ExperimentError
 from coopsim.measure_names import ORIGINS, STRATEGY_CODES, STRATEGY_MEASURES
 from coopsim.results import ResultTables
 from coopsim.results.choices import Choice
+from coopsim.results.stops import stopped_runs
 from coopsim.viz.categories import OTHERS_COLOR, Category, strategy_categories
 from coopsim.viz.courses import read_courses
 from coopsim.viz.names import cell_text
@@ -59,7 +60,7 @@ def plot_strategies(
             area.set(hatch=hatch, edgecolor=(1, 1, 1, 0.5))
         side.set(xlim=(times[0], times[-1]), ylim=(0, 1))
         side.annotate(origin, (0.5, 1), (0, 3), "axes fraction", "offset points", ha="center")
-        set_generation_axis(side, most_ticks=4)
+        set_generation_axis(side, most_ticks=4, has_stops=stopped_runs(own).any())
     if len(course.generations) > 1:
         # A last label here would run into the first on the right.
         ax[0].set_xticks([tick for tick in ax[0].get_xticks() if 0 <= tick < 0.95 * times[-1]])

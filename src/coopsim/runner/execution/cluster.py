@@ -14,6 +14,7 @@ from typing import Any
 
 from coopsim.errors import ExperimentError, RunError
 from coopsim.experiment import Experiment
+from coopsim.experiment.own_measures import functions_of
 from coopsim.runner.execution.batches import Task
 from coopsim.runner.execution.events import BatchFailed, Checkpoint, Event, Progress
 from coopsim.runner.execution.play import play
@@ -21,6 +22,7 @@ from coopsim.runner.execution.task_queue import TaskQueue
 from coopsim.runner.planning.provenance import code_hashes, users_classes, users_rules
 from coopsim.runner.progress import Display
 from coopsim.runner.waiting import WAKE_SECONDS
+from coopsim.tracing.inspection import is_users
 
 _CONNECT_SECONDS = 3
 _RECOUNT_SECONDS = 5
@@ -73,7 +75,11 @@ class Cluster:
         self._client = client
         self._workers = workers
         names = {base.__module__ for rule in users_rules(experiment) for base in users_classes(rule)}
-        self._modules = [sys.modules[name] for name in sorted(names - {"__main__"}) if name in sys.modules]
+        functions = (getattr(function, "func", function) for function in functions_of(experiment).values())
+        names |= {name for function in functions if is_users(name := getattr(function, "__module__", ""))}
+        self._modules = [
+            sys.modules[name] for name in sorted(names - {"__main__", None}) if name in sys.modules
+        ]
 
     def wait_for_workers(self, display: Display) -> int:
         """The number of threads to divide the work for."""

@@ -5,6 +5,8 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from coopsim.errors import BatchError, CoopsimError, RunError
 from coopsim.runner.execution.batches import Job, Task
 from coopsim.runner.execution.chunks import next_chunk
@@ -61,19 +63,26 @@ def _play(task: Task, checkpoints: bool, started: Callable[["Batch"], None]) -> 
     state_bytes = sum(job.cell.engine_bytes for job in jobs)
     checkpoint_due = _next_checkpoint_time(state_bytes)
     for pause in sorted({*(generation + 1 for generation in experiment.snapshots), experiment.generations}):
-        while batch.generation < pause:
+        while batch.generation < pause and not _has_ended(batch):
             count, before = min(chunk, pause - batch.generation), time.monotonic()
+            left = experiment.generations - batch.generation
             generations, measures = batch.advance(count)
             now = time.monotonic()
             chunk = next_chunk(count, now - before)
             recording.add_measures(generations, measures)
             if batch.generation == pause:
                 recording.add_snapshot(batch)
-            yield Progress(count * rounds)
-            if checkpoints and now >= checkpoint_due and batch.generation < experiment.generations:
+            # The generations that a stop has saved count as done.
+            yield Progress((left if _has_ended(batch) else count) * rounds)
+            if checkpoints and now >= checkpoint_due and not _has_ended(batch):
                 yield _checkpoint(jobs, batch, recording)
                 checkpoint_due = _next_checkpoint_time(max(state_bytes, recording.series_bytes))
     yield BatchFinished(recording.records(batch), max(batch.isolated(index) for index in range(len(jobs))))
+
+
+def _has_ended(batch: "Batch") -> bool:
+    is_at_limit = batch.generation == batch.runs[0].experiment.generations
+    return is_at_limit or not np.isnan(batch.stopped_at()).any()
 
 
 def _checkpoint(jobs: Sequence[Job], batch: "Batch", recording: Recording) -> Checkpoint:

@@ -1,5 +1,6 @@
 """Collect the rows that the runs of a batch will store."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +34,21 @@ class Recording:
             self._series.append({"generation": generations, "measures": measures.swapaxes(0, 1)})
 
     def add_snapshot(self, batch: "Batch") -> None:
-        self._snapshots.append([_snapshot(batch, index, job) for index, job in enumerate(self._jobs)])
+        """A run that has stopped is left out. `records` adds its last generation."""
+        self._snapshots.append(
+            [
+                _snapshot(
+                    batch,
+                    index,
+                    job,
+                    batch.generation - 1,
+                    is_last=batch.generation == job.cell.experiment.generations,
+                )
+                if np.isnan(stopped_at)
+                else {"agents": {}, "networks": {}}
+                for index, (job, stopped_at) in enumerate(zip(self._jobs, batch.stopped_at(), strict=True))
+            ]
+        )
 
     def saved(self) -> dict[str, Any]:
         """The recording's part of a checkpoint."""
@@ -46,22 +61,27 @@ class Recording:
     def records(self, batch: "Batch") -> dict[RunId, Record]:
         """Each run's rows of every table, once the batch has ended."""
         series, means = joined(self._series), batch.means()
-        return {
-            job.id: {
-                "series": {"generation": series["generation"], "measures": series["measures"][:, index]},
-                "agents": joined([snapshot[index]["agents"] for snapshot in self._snapshots]),
-                "networks": joined([snapshot[index]["networks"] for snapshot in self._snapshots]),
-                "replicates": {"measures": means[index : index + 1]},
+        records = {}
+        for index, (job, stopped_at) in enumerate(zip(self._jobs, batch.stopped_at(), strict=True)):
+            own = {"generation": series["generation"], "measures": series["measures"][:, index]}
+            snapshots, summary = [snapshot[index] for snapshot in self._snapshots], means[index : index + 1]
+            if not np.isnan(stopped_at):
+                last = math.ceil(stopped_at)
+                earlier = {name: column[own["generation"] < last] for name, column in own.items()}
+                own = joined([earlier, {"generation": np.array([last]), "measures": summary}])
+                snapshots.append(_snapshot(batch, index, job, last, is_last=True))
+            records[job.id] = {
+                "series": own,
+                "agents": joined([snapshot["agents"] for snapshot in snapshots]),
+                "networks": joined([snapshot["networks"] for snapshot in snapshots]),
+                "replicates": {"measures": summary},
             }
-            for index, job in enumerate(self._jobs)
-        }
+        return records
 
 
-def _snapshot(batch: "Batch", index: int, job: Job) -> Record:
-    """A run's agents and network in the generation just played."""
-    experiment, generation = job.cell.experiment, batch.generation - 1
-    is_last = batch.generation == experiment.generations
-    agents = batch.agents(index)
+def _snapshot(batch: "Batch", index: int, job: Job, generation: int, *, is_last: bool) -> Record:
+    """A run's agents and network in the latest generation that it has played."""
+    experiment, agents = job.cell.experiment, batch.agents(index)
     if job.cell.labels is not None:
         agents["node"] = job.cell.labels[agents["node"]]
     links: Block = {}

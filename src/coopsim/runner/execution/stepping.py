@@ -1,5 +1,6 @@
 """One run that is played on demand, and stays whole when its caller is interrupted."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from coopsim.errors import RunError
 from coopsim.experiment import Experiment
 from coopsim.results.records import Block
 from coopsim.runner.execution.chunks import next_chunk
+from coopsim.runner.execution.every_generation import recording_every_generation
 from coopsim.runner.execution.recording import joined
 from coopsim.runner.waiting import interruptibly
 
@@ -32,13 +34,15 @@ class SteppedRun:
         self._blocks: list[Block] = []
         self._agents: Block | None = None
         self.played = 0
+        self.end = experiment.generations
+        """How many generations there are to play. A stop lowers it."""
         self.latest = np.empty(0)
         """The measures of the latest generation."""
 
     def play_until(self, played: int) -> None:
         interrupted = threading.Event()
         try:
-            interruptibly(lambda: self._play(min(played, self._experiment.generations), interrupted))
+            interruptibly(lambda: self._play(played, interrupted))
         finally:
             interrupted.set()
 
@@ -76,11 +80,9 @@ class SteppedRun:
         with self._lock:
             self._check()
             if not hasattr(self, "batch"):
-                every_generation = self._experiment.as_cell(vars(self._experiment) | {"record_every": 1})
-                self.batch = engine.Batch(
-                    [engine.Run(every_generation, self._replicate)], threads=self._threads
-                )
-            while self.played < played and not interrupted.is_set():
+                run = engine.Run(recording_every_generation(self._experiment), self._replicate)
+                self.batch = engine.Batch([run], threads=self._threads)
+            while self.played < min(played, self.end) and not interrupted.is_set():
                 self._check()
                 try:
                     self._advance(min(self._chunk, played - self.played))
@@ -94,9 +96,10 @@ class SteppedRun:
         started, self._agents = time.monotonic(), None
         generations, [measures] = self.batch.advance(count)
         self._chunk = next_chunk(count, time.monotonic() - started)
-        kept = (generations % self._experiment.record_every == 0) | (
-            generations == self._experiment.generations - 1
-        )
+        if not math.isnan(stopped_at := self.batch.stopped_at()[0]):
+            self.end = math.ceil(stopped_at) + 1
+            generations, measures = generations[generations < self.end], measures[generations < self.end]
+        kept = (generations % self._experiment.record_every == 0) | (generations == self.end - 1)
         if kept.any():
             self._blocks.append({"generation": generations[kept], "measures": measures[kept]})
-        self.latest, self.played = measures[-1].copy(), self.batch.generation
+        self.latest, self.played = measures[-1].copy(), int(generations[-1]) + 1

@@ -33,6 +33,18 @@ def check_same_model(folder: Path, old: dict[str, Any], new: dict[str, Any]) -> 
     ]
     if differences:
         raise _refusal(folder, differences, "")
+    was = old.get("functions", {})
+    refuse_functions(
+        folder, [name for name, now in new.get("functions", {}).items() if was.get(name, now) != now]
+    )
+
+
+def refuse_functions(folder: Path, changed: list[str]) -> None:
+    if changed:
+        differences = [
+            f"the function of measures.{name} has changed, or a value that it reads has" for name in changed
+        ]
+        raise _refusal(folder, differences, "")
 
 
 def replaces_plan(folder: Path, old: FolderPlan, new: FolderPlan, held: Set[RunId]) -> bool:

@@ -16,8 +16,9 @@ from coopsim.results.journal import append_run, scan_journal
 from coopsim.results.records import Record, RunId
 from coopsim.runner.execution.events import Checkpoint
 from coopsim.runner.folder import files
-from coopsim.runner.folder.changes import check_same_model, replaces_plan
+from coopsim.runner.folder.changes import check_same_model, refuse_functions, replaces_plan
 from coopsim.runner.folder.checkpoints import Checkpoints
+from coopsim.runner.folder.replay import changed_functions
 from coopsim.runner.planning.plan import ExperimentPlan
 
 _SYNC_SECONDS = 5.0
@@ -59,6 +60,7 @@ class FolderKeeper:
             self.checkpoints.find()
             held = self.finished.union(*in_tables, *self.checkpoints.saved)
             self.holds_more = not replaces_plan(folder, stored, self._folder_plan, held)
+            refuse_functions(folder, changed_functions(plan, self.results, self.checkpoints))
             if self.holds_more or stored.to_json() == self._folder_plan.to_json():
                 self._folder_plan, self.provenance = stored, old
                 if not self.holds_more:

@@ -9,14 +9,17 @@ from coopsim.agents import Agent
 from coopsim.evolution import UpdateRule
 from coopsim.experiment import Experiment
 from coopsim.games import Game, PairGame
+from coopsim.measures import Measure
 from coopsim.native.jit import digest
 from coopsim.populations import NetworkPopulation
 from coopsim.spec import Kinded
+from coopsim.stopping import StoppingRule
 from coopsim.tracing.program import program_of
 
 
 def rules_of(cell: Experiment) -> list[Kinded]:
-    rules = cell.game, cell.population, cell.evolution, *cell.agents.values()
+    rules: list[Kinded | None] = [cell.game, cell.population, cell.evolution, *cell.agents.values()]
+    rules += [*cell.measures.values(), *(cell.stop.rules if cell.stop else ())]
     return [rule for rule in rules if rule is not None]
 
 
@@ -33,6 +36,8 @@ def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
     """What else in the cell the rule may depend on, and all that the engine takes from it."""
     from coopsim.engine import jitted_rule_of
 
+    if isinstance(rule, Measure | StoppingRule):
+        return _traced_use_of(rule, cell)
     arena, size = cell.arena, cell.population.node_count
     shape = arena.action_names, arena.roles, arena.cooperates
     if isinstance(rule, Agent):
@@ -49,6 +54,18 @@ def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
         network = rule.build(cast(int, cell.seed), 0)
         return cell.seed, [size, network.edges, network.weights]
     return None, [size]
+
+
+def _traced_use_of(rule: Measure | StoppingRule, cell: Experiment) -> tuple[Any, list[Any]]:
+    from coopsim import engine
+
+    plan: Any = engine.batch_key(cell)
+    context = cell.arena, list(cell.agents.items())
+    if isinstance(rule, StoppingRule):
+        # All of a cell's stopping rules are traced as one, which knows a measure by its place.
+        return (context, cell.stop, plan.measures), [plan.stop.meaning]
+    name = next(name for name, measure in cell.measures.items() if measure is rule)
+    return context, [plan.traced_measures.meanings[name], rule.by_type, rule.categories(cell.arena)]
 
 
 def _hashed(*parts: Any) -> str:

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from coopsim.experiment import Experiment
+from coopsim.experiment.own_measures import functions_of
 from coopsim.native.jit import digest
 from coopsim.results.folder import FORMAT
 from coopsim.runner.planning.cells import PlannedCell
 from coopsim.runner.planning.fingerprints import rules_of
+from coopsim.runner.planning.function_hashes import function_hash
 from coopsim.spec import Spec
 from coopsim.tracing.inspection import is_users
 from coopsim.version import MODEL_VERSION
@@ -25,8 +27,10 @@ _SOURCES = (
     "games",
     "genes.py",
     "lanes",
+    "measures",
     "native",
     "populations",
+    "stopping",
     "tracing",
 )
 
@@ -39,6 +43,7 @@ def make_provenance(
     for cell in cells:
         for kind, settings, fingerprint in cell.fingerprints:
             users_fingerprints.setdefault(kind, {})[settings] = fingerprint
+    functions = {name: function_hash(function) for name, function in functions_of(experiment).items()}
     return {
         "format": FORMAT,
         "model_version": MODEL_VERSION,
@@ -48,6 +53,7 @@ def make_provenance(
         "code": dict(code_hashes()),
         "built_in_rules": sorted({rule.kind for rule in built_in if hasattr(rule, "kind")}),
         "rules": users_fingerprints,
+        **({"functions": functions} if functions else {}),
         "inputs": inputs,
         "seconds": 0.0,
     }

@@ -8,8 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from coopsim.measure_names import is_share, main_measures
+from coopsim.measure_names import STOP_MEASURES, is_share, main_measures
 from coopsim.results import ResultTables
+from coopsim.results.stops import stopped_runs
 from coopsim.viz.courses import in_bins
 from coopsim.viz.names import cell_text
 from coopsim.viz.report.drift import FEWEST_RUNS, FEWEST_STRETCHES, drift, stretch_count
@@ -46,7 +47,7 @@ class Finding:
 class Checks:
     def __init__(self, results: ResultTables, settings: CellSettings) -> None:
         self._results, self._settings = results, settings
-        self._measures = main_measures(results.measures)
+        self._measures = [name for name in main_measures(results.measures) if name not in STOP_MEASURES]
         self._level = LEVEL / (len(results.cells) * len(self._measures))
         self._means: dict[int, np.ndarray] = {}
         self._checked_for_drift = 0
@@ -64,7 +65,8 @@ class Checks:
                 "These measures still move, so their means depend on the length of the run. "
                 "Raise generations and burn_in.",
                 self._checked_for_drift,
-                f"a finished run with {_FEWEST_RECORDS} recorded generations after burn-in, or with "
+                f"a finished run{' that did not stop,' * ('stopped' in self._results.measures)} with {_FEWEST_RECORDS} recorded "
+                "generations after burn-in, or with "
                 f"{FEWEST_STRETCHES} if there are fewer than {FEWEST_RUNS} replicates",
             ),
             self._finding(
@@ -100,14 +102,19 @@ class Checks:
 
     def _find(self) -> Iterator[Flag]:
         means, done = self._results.replicates[self._measures].to_numpy(float), 0
-        count = stretch_count(self._level)
+        count, stopped = stretch_count(self._level), stopped_runs(self._results)
         shares = [is_share(measure) for measure in self._measures]
         for cell, runs in groupby(self._results.each_series(self._measures), lambda run: run[0]):
             burn_in = self._settings.burn_in(cell)
-            late = (values[generations >= burn_in] for _, generations, values in runs)
-            stretches = np.stack([in_bins(values, min(count, len(values))) for values in late])
-            own = self._means[cell] = means[done : done + len(stretches)]
-            done += len(stretches)
+            start, binned = done, []
+            for _, generations, values in runs:
+                # A stopped run counts with its final values, which no drift can blur.
+                if not stopped[done]:
+                    late = values[generations >= burn_in]
+                    binned.append(in_bins(late, min(count, len(late))))
+                done += 1
+            stretches = np.stack(binned) if binned else np.zeros((0, 0, 0))
+            own = self._means[cell] = means[start:done]
             scales = np.where(shares, 1, np.maximum(np.nan_to_num(np.abs(own)).max(axis=0), 1e-12))
             checks = [partial(self._splits, cell, own, scales)]
             if stretches.shape[1] >= (_FEWEST_RECORDS if len(stretches) >= FEWEST_RUNS else FEWEST_STRETCHES):

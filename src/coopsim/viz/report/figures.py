@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from coopsim.measure_names import STRATEGY_MEASURES, gene_names, type_names
+from coopsim.measure_names import STRATEGY_MEASURES, gene_names, own_measures, type_names
 from coopsim.results import ResultTables
 from coopsim.results.choices import play_measures
+from coopsim.results.stops import stopped_runs
 from coopsim.viz.choice import is_best_as_map, is_best_over_time, plot
 from coopsim.viz.genes import plot_gene
 from coopsim.viz.layout import MOST_DOTS
@@ -27,6 +28,7 @@ _MOST_ROWS = 1_200_000
 """In one stored generation of a run, and in all. To read more for a picture would hold up every large run."""
 _MOST_CELLS_OVER_TIME = 8
 _MOST_GENES = 2
+_MOST_OWN_MEASURES = 8
 
 Captioned = Iterator[tuple[str, Figure]]
 
@@ -57,14 +59,25 @@ def _overview(results: ResultTables, settings: CellSettings, cell: int) -> Capti
     # Where only some cells have cooperation, none of those may have finished yet.
     has_play = results.summary[play_measures(results.measures)].notna().any(axis=None)
     subjects: dict[str | None, str] = {None: play} if has_play else {}
-    for measure, subject in (subjects | {"payoff": measure_label("payoff").capitalize()}).items():
+    subjects["payoff"] = measure_label("payoff").capitalize()
+    subjects |= {
+        name: f"The measure {name}" for name, columns in _own_columns(results).items() if name in columns
+    }
+    if has_stops := bool(stopped_runs(results).any()):
+        subjects["stopped" if is_over_time else "stopped_at"] = (
+            "The share of runs that have stopped" if is_over_time else "The generation at which runs stopped"
+        )
+    for measure, subject in subjects.items():
         if is_over_time:
             text = "over time" + ": the mean of the replicates, in a 95% band" * int(has_replicates)
         else:
             summary = Summary.of(results, measure)
             lines = len(summary.table) / summary.table[summary.varied[0]].nunique()
             has_intervals = has_replicates and not is_best_as_map(summary) and lines <= MOST_NAMED
-            text = "after burn-in" + ", with 95% intervals" * int(has_intervals)
+            when = (
+                "on average" if measure == "stopped_at" else "after burn-in" + " or at the stop" * has_stops
+            )
+            text = when + ", with 95% intervals" * int(has_intervals)
         if has_time or not is_over_time or len(results.cells) > 1:
             yield f"{subject} {text}.", _figure(plot, results, measure)
     if has_play and has_time and not is_over_time and len(results.cells) <= _MOST_CELLS_OVER_TIME:
@@ -78,13 +91,21 @@ def _close_up(results: ResultTables) -> Captioned:
         figure = _figure(plot_series, results, [f"{name}.share" for name in types])
         set_title(figure.axes[0], where)
         yield "Each type's share of the population.", figure
+    for name, columns in _own_columns(results).items():
+        if columns != [name]:
+            figure = _figure(plot_series, results, columns)
+            set_title(figure.axes[0], where)
+            yield f"The measure {name}, by {'type' if name in columns else 'category'}.", figure
     if _has_varied_strategies(results, settings, types):
         figure = detached_figure()
         plot_strategies(results, ax=open_axes(figure, 2))
         yield "The strategies that agents were born with, and those that they have learned.", figure
     replicate = int(results.replicates["replicate"].iloc[0])
     rows = results.snapshot_rows(0, replicate)
-    snapshot_count = len({*(settings.value(0, "snapshots") or ()), settings.value(0, "generations") - 1})
+    last = settings.value(0, "generations") - 1
+    if stopped_runs(results)[0]:
+        last = np.ceil(results.replicates["stopped_at"].iloc[0])
+    snapshot_count = 1 + sum(generation < last for generation in settings.value(0, "snapshots") or ())
     if rows > _MOST_ROWS or rows // snapshot_count > _MOST_AGENTS:
         return
     for gene in gene_names(results.measures)[:_MOST_GENES]:
@@ -96,6 +117,13 @@ def _close_up(results: ResultTables) -> Captioned:
         if kind != "lattice" and rows // snapshot_count > MOST_DOTS:
             text += " Each is a tile, placed roughly by its distance in links from the others."
         yield text, _figure(plot_network, results, replicate=replicate)
+
+
+def _own_columns(results: ResultTables) -> dict[str, list[str]]:
+    """Of the user's own measures, those that have a value in the summary."""
+    own = own_measures(results.measures).items()
+    drawn = [(name, columns) for name, columns in own if results.summary[columns[0]].notna().any()]
+    return dict(drawn[:_MOST_OWN_MEASURES])
 
 
 def _has_varied_strategies(results: ResultTables, settings: CellSettings, types: list[str]) -> bool:

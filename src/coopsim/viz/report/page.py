@@ -12,6 +12,7 @@ from coopsim.experiment.words import describe
 from coopsim.markup import templates
 from coopsim.results import ResultTables
 from coopsim.results.folder import EXPERIMENT
+from coopsim.results.stops import stop_note
 from coopsim.results.written import note_written
 from coopsim.viz.files import write_whole
 from coopsim.viz.report.checks import Checks
@@ -82,6 +83,7 @@ def _page(results: ResultTables, contents: Contents) -> str:
             figures=figures,
             table=SummaryTable.of(results, _MOST_ROWS),
             has_intervals=results.summary["payoff_low"].notna().any(),
+            stop_note=stop_note(results),
             checks=checks,
             folder=results.folder,
             toml=_toml(results),
@@ -92,6 +94,8 @@ def _page(results: ResultTables, contents: Contents) -> str:
 
 
 def _toml(results: ResultTables) -> str | None:
+    if "functions" in results.provenance:
+        return None
     try:
         if results.folder is not None:
             return (results.folder / EXPERIMENT).read_text(encoding="utf-8")

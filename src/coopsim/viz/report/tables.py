@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coopsim.measure_names import main_measures
+from coopsim.measure_names import STOP_MEASURES, main_measures, own_measures
 from coopsim.results import ResultTables
 from coopsim.results.intervals import is_centered
 from coopsim.wording import is_absent, value_text
@@ -23,7 +23,10 @@ class SummaryTable:
     @classmethod
     def of(cls, results: ResultTables, most_rows: int) -> "SummaryTable":
         summary = results.summary.head(most_rows)
-        measures = main_measures(results.measures)[:_MOST_MEASURES]
+        # What the experiment asks for must not be crowded out by the columns of many types.
+        main, asked = main_measures(results.measures), {*STOP_MEASURES, *own_measures(results.measures)}
+        kept = sorted(main, key=lambda name: name not in {"payoff", *asked})[:_MOST_MEASURES]
+        measures = [name for name in main if name in kept]
         settings = [summary[axis].tolist() for axis in results.axes]
         columns = [[f"{measure}{end}" for measure in measures] for end in ("", "_low", "_high")]
         values = np.stack([summary[names].to_numpy(float) for names in columns], axis=2)

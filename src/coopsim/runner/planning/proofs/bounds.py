@@ -1,9 +1,13 @@
 """The least and the most that each measure but the shares can be."""
 
+import math
 from collections.abc import Iterable
 from itertools import product
 
+from coopsim.agents import Arena
 from coopsim.games import PairGame
+from coopsim.measures import Column, Measure
+from coopsim.mistakes import mistake
 from coopsim.runner.planning.proofs.scene import CellScene
 
 
@@ -15,7 +19,23 @@ def measure_bounds(scene: CellScene) -> dict[str, list[float]]:
     for name, traits in scene.types.items():
         bounds |= {f"{name}.{key}": [gene.low, gene.high] for key, gene in traits.genes.items()}
     bounds["path_length"] = [1, scene.plan.size - 1]
+    for column in scene.own_columns:
+        if (ends := _declared_bounds(column, scene.arena)) != [-math.inf, math.inf]:
+            bounds[column.name] = ends
     return {measure: ends for measure, ends in bounds.items() if measure in scene.plan.measures}
+
+
+def _declared_bounds(column: Column, arena: Arena) -> list[float]:
+    measure = column.measure
+    try:
+        low, high = map(float, measure.bounds(arena))
+        if not low <= high:
+            raise ValueError(f"it gave {low:g} and {high:g}")
+    except Exception as error:
+        problem = f"{type(measure).__name__}.bounds must give two numbers, the least first: {error}"
+        raise mistake("measures", problem) from None
+    counts_agents = measure.reduce != "sum" and type(measure).out_of is Measure.out_of
+    return [max(low, 0), min(high, 1)] if column.category is not None and counts_agents else [low, high]
 
 
 def payoff_bounds(scene: CellScene) -> dict[str, list[float]]:

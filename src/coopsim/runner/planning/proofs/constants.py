@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from coopsim.games import PairGame, PublicGoods
+from coopsim.measure_names import STOP_MEASURES
 from coopsim.populations import CompleteGraph, NetworkPopulation
 from coopsim.runner.planning.proofs.bounds import payoff_bounds
 from coopsim.runner.planning.proofs.scene import CellScene
@@ -12,13 +13,17 @@ from coopsim.runner.planning.proofs.strategies import constant_strategy_shares
 
 def constant_measures(scene: CellScene) -> list[str]:
     proven = {*_network_measures(scene)}
-    if _is_deterministic(scene):
+    # What learners do changes with time, and chance may decide when a run stops.
+    may_stop_anywhere = scene.cell.stop and any(traits.program.learns for traits in scene.types.values())
+    if _is_deterministic(scene) and not may_stop_anywhere:
         proven |= set(scene.plan.measures) - {"clustering", "path_length", "largest_component"}
     else:
         proven |= {*_type_shares(scene), *_action_shares(scene), *_payoffs(scene)}
         proven |= {*constant_strategy_shares(scene)}
         if not any(traits.changes_table for traits in scene.types.values()):
             proven.add("action_change_rate")
+    # A measure of the user's own may read anything, such as a degree in a random network.
+    proven -= {*STOP_MEASURES, *(column.name for column in scene.own_columns)}
     return [measure for measure in scene.plan.measures if measure in proven]
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from coopsim.engine.plan import Plan
 from coopsim.experiment import Experiment
 from coopsim.experiment.payoffs import possible_types
+from coopsim.measures import Column, columns_of
 from coopsim.populations import CompleteGraph, Lattice, NetworkPopulation, RandomRegular, SmallWorld
 from coopsim.runner.planning.proofs.traits import Actions, traits_of
 
@@ -25,6 +26,12 @@ class CellScene:
         """The types that can appear."""
         self.has_fixed_shares = self.evolution is None or len(self.types) == 1
         self.has_random_length = plan.options.random_length and not plan.is_expected
+
+    @cached_property
+    def own_columns(self) -> list[Column]:
+        """Those of the user's own measures."""
+        own = {id(measure) for measure in self.cell.measures.values()}
+        return [column for column in columns_of(self.cell) if id(column.measure) in own] if own else []
 
     def opponents(self, name: str) -> list[str]:
         """The types that an agent of this type can meet."""
