@@ -1,4 +1,4 @@
-"""The `measures` of an experiment: classes, which a file names by kind, and functions, which it cannot hold."""
+"""The `measures` of an experiment: classes, which a file names by kind, and functions, which it cannot."""
 
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -65,6 +65,7 @@ def check_functions_are_given(experiment: "Experiment") -> None:
         if isinstance(measure, FunctionName):
             raise mistake(
                 f"measures.{name}",
-                f"is the Python function {measure.name}, which a file cannot hold. Give it again in Python, with "
-                f'with_settings({{"measures.{name}": function}}), or leave it out with --set measures.{name}=false',
+                f"is the Python function {measure.name}, which a file cannot hold. Give it again in "
+                f'Python, with with_settings({{"measures.{name}": function}}), or leave it out with '
+                f"--set measures.{name}=false",
             )

@@ -84,7 +84,7 @@ def _with_stopping_rules_read(stop: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_rule(family: type[Rule], rule: Any, wanted: str) -> Rule:
-    """A measure or a stopping rule, given as a model or as plain data. `wanted` says what else is a mistake."""
+    """A measure or a stopping rule, given as a model or as plain data. `wanted` lists the forms."""
     if isinstance(rule, family):
         return rule
     if isinstance(rule, type) and issubclass(rule, family):

@@ -57,6 +57,7 @@ class Checks:
 
     @property
     def findings(self) -> list[Finding]:
+        unstopped = " that did not stop," if "stopped" in self._results.measures else ""
         with_enough_runs = sum(len(means) >= FEWEST_RUNS for means in self._means.values())
         return [
             self._finding(
@@ -65,9 +66,8 @@ class Checks:
                 "These measures still move, so their means depend on the length of the run. "
                 "Raise generations and burn_in.",
                 self._checked_for_drift,
-                f"a finished run{' that did not stop,' * ('stopped' in self._results.measures)} with {_FEWEST_RECORDS} recorded "
-                "generations after burn-in, or with "
-                f"{FEWEST_STRETCHES} if there are fewer than {FEWEST_RUNS} replicates",
+                f"a finished run{unstopped} with {_FEWEST_RECORDS} recorded generations after burn-in, "
+                f"or with {FEWEST_STRETCHES} if there are fewer than {FEWEST_RUNS} replicates",
             ),
             self._finding(
                 "split",
