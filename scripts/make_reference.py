@@ -78,6 +78,8 @@ def type_words(annotation: Any) -> str:
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Literal:
         return " or ".join(f"`{json.dumps(part)}`" for part in parts)
+    if origin is None and isinstance(annotation, type) and issubclass(annotation, Spec):
+        return "table"
     if origin is None:
         return TYPES.get(annotation, "")
     if isinstance(origin, type) and origin.__name__ in ("tuple", "Mapping"):

@@ -43,7 +43,7 @@ def gene_names(measures: Sequence[str]) -> list[str]:
     others = {"", "share", "payoff"}
     genes = []
     for owner, _, name in parts:
-        if not name:
+        if not name and owner not in USUAL_MEASURES:
             others.add(owner)  # A measure's columns by type, TYPE.NAME, come after its column NAME.
         elif owner in types and name not in others:
             genes.append(f"{owner}.{name}")

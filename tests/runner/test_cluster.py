@@ -31,6 +31,17 @@ class Contrarian(cs.TurnoverRule):
     @staticmethod
     def turn(rule, world, agent):
         world.copy(agent, world.random_neighbor(agent))
+
+class Rich(cs.Measure):
+    def value(self, me):
+        return me.payoff > halved(4)
+
+class Poor(cs.StoppingRule):
+    def done(self, run):
+        return run.measure("rich") < halved(1)
+
+def best(view):
+    return halved(view.values("payoff").max())
 """
 
 
@@ -70,7 +81,12 @@ def test_users_rules_travel(cluster, tmp_path, monkeypatch):
     (tmp_path / "rules_of_my_own.py").write_text(RULES)
     monkeypatch.syspath_prepend(tmp_path)
     rules = importlib.import_module("rules_of_my_own")
-    experiment = small(agents={"mine": rules.Doubter()}, evolution=rules.Contrarian())
+    experiment = small(
+        agents={"mine": rules.Doubter()},
+        evolution=rules.Contrarian(),
+        measures={"rich": rules.Rich(), "best": rules.best},
+        stop=cs.Stop(rules=[rules.Poor()]),
+    )
     local = cs.run(experiment)
     (tmp_path / "rules_of_my_own.py").unlink()
     assert_same(cs.run(experiment, client=cluster[0]), local)

@@ -23,7 +23,7 @@ def drifting(**changes):
         "snapshots": [2, 12],
         "agents": AGENTS,
         "match": cs.Match(rounds=1),
-        "evolution": cs.Fermi(selection=0),
+        "evolution": cs.Fermi(selection_strength=0),
         "stop": {"fixation": True},
         "sweep": {},
     }
