@@ -77,5 +77,5 @@ def panels_for(experiment: Experiment, measures: list[str]) -> list[Panel]:
         Panel("Network", named_categories(["mean_degree", "clustering", "path_length", "largest_component"])),
     ]
     # The user's own measures come before the usual ones that there may be no room for.
-    panels[2:2] = [Panel(name, named_categories(columns)) for name, columns in own_measures(measures).items()]
+    panels[3:3] = [Panel(name, named_categories(columns)) for name, columns in own_measures(measures).items()]
     return [panel for panel in panels if panel.curves and panel.curves.keys() <= set(measures)][:MOST_PANELS]

@@ -1,0 +1,46 @@
+"""The explorer plays an experiment's `stop` and draws its measures."""
+
+import queue
+
+import pytest
+
+import coopsim as cs
+
+pytest.importorskip("bokeh", reason="the explore extra is not installed")
+
+from coopsim.explorer.draft import Draft
+from coopsim.explorer.frames import Frame, Scene
+from coopsim.explorer.player import Accepted, Player, Wishes
+
+
+class Earnings(cs.Measure):
+    kind = "earnings_in_the_explorer"
+
+    def value(self, me):
+        return me.payoff
+
+
+def test_play_ends_at_the_stop():
+    experiment = cs.Experiment(
+        seed=0,
+        replicates=1,
+        match=cs.Match(rounds=1),
+        population=cs.Lattice(width=5, height=5),
+        agents={"c": cs.FixedStrategy(strategy="cooperator"), "d": cs.FixedStrategy(strategy="defector")},
+        evolution=cs.DeathBirth(),
+        stop={"fixation": True},
+        measures={"earnings": Earnings()},
+    )
+    news = queue.SimpleQueue()
+    edited = Draft(experiment.cells()[0].experiment).experiment()
+    player = Player(edited, Wishes(playing=True, speed=1000), lambda _, item: news.put(item))
+    player.start()
+    try:
+        assert isinstance(news.get(timeout=120), Accepted)
+        assert isinstance(scene := news.get(timeout=120), Scene)
+        while isinstance(frame := news.get(timeout=120), Frame) and not frame.finished:
+            player.painted()
+    finally:
+        player.close()
+    assert "earnings" in [panel.title for panel in scene.panels]
+    assert frame.generation == cs.run(experiment).series["generation"].max() < 99
