@@ -106,9 +106,8 @@ def test_own_measures_have_their_values_and_bounded_intervals(stopped):
 
 def test_no_own_measure_is_taken_for_a_constant():
     alone = drifting(agents={"c": AGENTS["c"]}, evolution=None, stop=None, measures={"hubs": Hubs()})
-    [row] = cs.run(alone).summary.to_dict("records")
-    assert row["payoff_low"] == row["payoff_high"]
-    assert row["hubs.yes_low"] < row["hubs.yes"] < row["hubs.yes_high"]
+    limits = cs.run(alone).limits(["payoff", "hubs.yes"])
+    assert (limits.low.tolist(), limits.high.tolist()) == ([[3, 0]], [[3, 1]])
 
 
 def test_a_line_over_time_is_the_mean_of_all_runs(stopped):
