@@ -79,6 +79,7 @@ def test_a_cache_that_goes_during_a_run_is_a_miss(stored):
     assert function(14) == 42
 
 
+@pytest.mark.skipif(not hasattr(numba.config, "CACHE_LOCATOR_CLASSES"), reason="this numba cannot be told to")
 def test_with_no_writable_folder_each_process_compiles(stored, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_LOCATOR_CLASSES", "UserProvidedCacheLocator")
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(stored / "inside a file"))

@@ -1,10 +1,7 @@
-import math
-
 import numpy as np
 import pytest
 from generated import RULES, SETUPS, draw_experiment, draw_setup
 from numpy.testing import assert_equal
-from plain import Simulation
 from twins import assert_engine_equals_plain, batch_of
 
 import coopsim as cs
@@ -65,17 +62,12 @@ def test_matches_so_long_that_traces_and_values_fade_away(setup):
 @pytest.mark.parametrize("rule", RULES[1:])
 @pytest.mark.parametrize("setup", ["sarsa", "table", "table_with_edges"])
 def test_until_fixation(setup, rule):
-    settings = {"evolution.type_mutation_rate": 0, "generations": 8}
-    experiment = draw_experiment(SETUPS[setup], rule, 4).with_settings(settings)
-    batch = batch_of(experiment, 3, until_fixation=True)
-    batch.advance(8)
-    for replicate, (winner, time) in enumerate(zip(*batch.fixation(), strict=True)):
-        twin, expected = Simulation(experiment, replicate), (-1, math.nan)
-        while twin.generation < 8 and expected[0] < 0:
-            twin.step()
-            if len({agent.type for agent in twin.agents}) == 1:
-                expected = twin.types.index(twin.agents[0].type), twin.generation - 1
-        assert_equal((winner, np.ceil(time)), expected, err_msg=repr(experiment))
+    settings = {"evolution.type_mutation_rate": 0, "generations": 8, "stop": cs.Stop(fixation=True)}
+    drawn = (draw_experiment(SETUPS[setup], rule, seed) for seed in range(4, 40))
+    experiment = next(e for e in drawn if np.count_nonzero(e.type_counts()) > 1).with_settings(settings)
+    unmeasured = batch_of(experiment, 3, is_measured=False)
+    unmeasured.advance(8)
+    assert_equal(unmeasured.stopped_at(), assert_engine_equals_plain(experiment, 3).stopped_at())
 
 
 @pytest.mark.slow

@@ -42,7 +42,7 @@ def _assert_width_changes_nothing(setup, lanes):
 
 @pytest.mark.parametrize(
     ("setup", "lanes"),
-    [*(("sarsa", lanes) for lanes in WIDTHS), ("traces", 1), ("groups", 1), ("three_actions", 4)],
+    [("sarsa", 1), ("sarsa", 4), ("traces", 1), ("groups", 1), ("three_actions", 4)],
 )
 def test_lane_width(setup, lanes):
     _assert_width_changes_nothing(setup, lanes)

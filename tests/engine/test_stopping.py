@@ -63,6 +63,16 @@ def test_a_child_that_acts_as_the_dead_did_is_no_change(inherit):
     assert len(set(assert_engine_equals_plain(experiment, replicates=10).stopped_at().tolist())) > 1
 
 
+@pytest.mark.parametrize("model", ["sampled events", "replayed events"])
+def test_the_final_values_describe_the_survivors(model):
+    agents = {name: FIXED[name] for name in ("cooperator", "defector")}
+    experiment = fixed(**MODELS[model], agents=agents, stop=Stop(fixation=True), generations=200)
+    runs = cs.run(experiment, progress=False).replicates
+    assert runs["stopped"].all()
+    assert_array_equal(runs["cooperation"], runs["cooperator.share"])
+    assert_array_equal(runs["cooperator.payoff"].isna(), runs["cooperator.share"] == 0)
+
+
 def test_a_rule_of_ones_own_is_traced():
     class Late(StoppingRule):
         def done(self, run):

@@ -91,7 +91,7 @@ class Simulation:
                 if self._has_fixated():
                     self.stopped_at = self.generation - 1 + (event + 1) / self.size
                     break
-        if self.generation == 0 or not self.in_events or self.expects:
+        if self.generation == 0 or not self.in_events or self.expects or self.stopped_at is not None:
             self._play()
         for agent in self.agents:
             with agent.watched():

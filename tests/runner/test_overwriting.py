@@ -19,7 +19,7 @@ def broken(*_, **__):
 
 
 @pytest.mark.parametrize(
-    "fault", [(engine.batch, "kernels_for"), (cs.SmallWorld, "build"), (engine.Batch, "advance"), None]
+    "fault", [(engine.batch, "Store"), (cs.SmallWorld, "build"), (engine.Batch, "advance"), None]
 )
 def test_a_run_that_cannot_start_overwrites_nothing(tmp_path, monkeypatch, fault):
     cs.run(small(population=nx.path_graph(6)), out=tmp_path)

@@ -20,7 +20,7 @@ from coopsim.runner.waiting import interruptibly
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from coopsim.engine.transcript import Side
+    from coopsim.engine.match.transcript import Side
 
 MOST_NUMBERS = 5 * 10**7
 
@@ -106,7 +106,7 @@ def play(
 
 def _played(cell: Experiment, replicate: int) -> dict[str, "Side"]:
     from coopsim import engine
-    from coopsim.engine.transcript import log_columns, match_length, transcribe
+    from coopsim.engine.match.transcript import log_columns, match_length, transcribe
 
     columns = 2 * log_columns(engine.batch_key(cell))
 

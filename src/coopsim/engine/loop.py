@@ -44,6 +44,7 @@ class PhaseCode(Struct):
     address: Int
     in_first_generation: Flag
     in_later_generations: Flag
+    serves_resting_runs: Flag
 
 
 def from_plan(name: str) -> Callable[[Setup], Any]:
@@ -57,7 +58,15 @@ def _phase_count(setup: Setup) -> int:
 def _phase_codes(setup: Setup) -> np.ndarray:
     phases = phases_of(setup.plan)
     return np.array(
-        [(phase.compile(), phase.generations != "later", phase.generations != "first") for phase in phases],
+        [
+            (
+                phase.compile(),
+                phase.generations != "later",
+                phase.generations != "first",
+                phase.position == Position.RECORD,
+            )
+            for phase in phases
+        ],
         PhaseCode.dtype,
     )
 
@@ -194,10 +203,10 @@ def advance(address: int, start: int, stop: int) -> None:
         batch.active_count = active
         if active + resting == 0:
             break
-        # Runs that rest need only the last phase, which records them.
-        for number in range(0 if active else batch.phase_count - 1, batch.phase_count):
+        for number in range(batch.phase_count):
             phase = batch.phases[number]
-            if phase.in_later_generations if generation else phase.in_first_generation:
+            is_due = phase.in_later_generations if generation else phase.in_first_generation
+            if is_due and (active or phase.serves_resting_runs):
                 batch.current_phase = number
                 for variable in range(batch.variable_count):
                     batch.permissions[variable] = batch.phase_permissions[number, variable]

@@ -14,6 +14,7 @@ from coopsim.experiment import Experiment
 from coopsim.native.checking import IS_CHECKED, WRITABLE
 
 CACHE_LINE = 64  # bytes
+_WITH_TEMPORARIES = 1.1  # Filling a variable takes a little more for a moment.
 
 Runs = int | slice | np.ndarray
 
@@ -32,7 +33,7 @@ def estimate_bytes(setup: Setup) -> tuple[int, int]:
             rows = _row_count(variable, setup)
             used += row_bytes * (min(rows, variable.used(setup)) if variable.used else rows)
             reserved += row_bytes * rows
-    return int(used), int(reserved)
+    return int(used), int(reserved * _WITH_TEMPORARIES)
 
 
 def _dtype(variable: Variable) -> np.dtype:

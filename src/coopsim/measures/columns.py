@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from coopsim.measure_names import ORIGINS
+from coopsim.measure_names import NETWORK_MEASURES, ORIGINS, STOP_MEASURES
 from coopsim.measures.actions import ActionShare
 from coopsim.measures.base import Column, Measure
 from coopsim.measures.genes import GeneMean, scalar_genes
 from coopsim.measures.payoff import Payoff
-from coopsim.measures.runs import NETWORK_MEASURES, STOP_MEASURES, NetworkShape, Stopping
+from coopsim.measures.runs import NetworkShape, Stopping
 from coopsim.measures.strategies import ActionChangeRate, StrategyShare
 from coopsim.measures.types import TypeShare
 from coopsim.mistakes import mistake

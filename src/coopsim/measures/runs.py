@@ -2,9 +2,6 @@
 
 from coopsim.measures.base import Measure
 
-NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "largest_component")
-STOP_MEASURES = ("stopped", "stopped_at")
-
 
 class RunMeasure(Measure):
     """The phase that fills it finds it by its column's name."""

@@ -56,6 +56,8 @@ class KernelAgent(TracedAgent):
     def greedy_changes(self, is_playing: Any = True) -> list[tuple[Value, Value]]:
         """The write that notes whether the pending changes alter the greedy action in any state."""
         name, actions = self.layout.preferences, self.layout.actions
+        if self.layout.tables[name].lasts == "match":
+            return []  # The next match finds the agent as it was.
         old, new = self.stored(name), self.read(name)
         cells = touched_cells(new, old)
         states = (

@@ -74,6 +74,7 @@ class RowSizes(BatchVariables):
         WORD,
         lambda setup: np.repeat(np.arange(setup.runs, dtype=np.int32), rows_per_run(setup)),
         length=lambda setup: setup.setting("first_spare"),
+        is_attached=True,
     )
 
 

@@ -10,7 +10,7 @@ from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import INT, WORD, BatchVariables, per_agent, scratch, setting
 from coopsim.engine.views import RunView, active_run, as_batch
-from coopsim.measures.runs import NETWORK_MEASURES
+from coopsim.measure_names import NETWORK_MEASURES
 from coopsim.native.jit import helper
 from coopsim.native.streams import SAMPLING, below
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Literal
 
 from coopsim.engine.agents.rows import copy_row
 from coopsim.engine.evolution.fitness import keep_latest
 from coopsim.engine.kernels.dispatch import ROUNDS_BETWEEN_INTERRUPTS
+from coopsim.engine.loop import has_stopped
 from coopsim.engine.match.groups import play_groups
 from coopsim.engine.match.pairs import play_pairs
 from coopsim.engine.meetings.network import seat_network
@@ -17,10 +18,26 @@ from coopsim.engine.phases import CHANCE, Phase, Position, declares_phases
 from coopsim.engine.plan import Plan, Uses
 from coopsim.engine.variables import FLAG, INT, BatchVariables, scratch, setting
 from coopsim.engine.views import RunView, active_run, as_batch, as_run, run_at
-from coopsim.native.jit import call_with, helper, stage
+from coopsim.native.jit import call_with, helper, inline, stage
 from coopsim.native.streams import uniform
 
 LONGEST_MATCH = 2**31 - 2
+
+
+@inline
+def plays_in_full(run: RunView) -> bool:
+    """Whether all the run's agents play in this generation.
+
+    With sampled payoffs, events replay only the agents that they compare. So everyone plays at the start, and
+    again after an event that stops the run, whose final measures would otherwise describe the dead.
+    """
+    batch = run.batch
+    return not batch.is_asynchronous or batch.is_expected or batch.generation == 0 or has_stopped(run)
+
+
+def generations_of_full_play(plan: Plan) -> Literal["first", "every"]:
+    is_sampled_by_events = plan.is_asynchronous and not plan.is_expected
+    return "first" if is_sampled_by_events and not (plan.stop and plan.measures) else "every"
 
 
 def seat_copies(address: int, meeting: int, is_replay: int) -> None:
@@ -70,7 +87,7 @@ def _play_meetings(address: int, is_replay: bool) -> None:
         batch.match_repeats[0], batch.meetings_seated = repeats, 0
         for place in range(batch.active_count):
             run, start = active_run(batch, place), batch.meetings_seated
-            if not is_replay or run.replay_stop > run.replay_start:
+            if run.replay_stop > run.replay_start if is_replay else plays_in_full(run):
                 call_with(
                     batch.seat_copies if against_copies else batch.seat_run, run.address, start, is_replay
                 )
@@ -93,15 +110,17 @@ def play(address: int) -> None:
     batch = as_batch(address)
     for place in range(batch.active_count):
         run = active_run(batch, place)
-        for agent in range(run.size):
-            for column in range(batch.tally_size):
-                run.tallies[agent, column] = 0.0
+        if plays_in_full(run):
+            for agent in range(run.size):
+                for column in range(batch.tally_size):
+                    run.tallies[agent, column] = 0.0
     _play_meetings(address, False)
     if batch.is_asynchronous:
         for place in range(batch.active_count):
             run = active_run(batch, place)
-            for agent in range(run.size):
-                keep_latest(run, agent)
+            if plays_in_full(run):
+                for agent in range(run.size):
+                    keep_latest(run, agent)
 
 
 class Playing(BatchVariables, when=lambda plan: plan.plays_matches):
@@ -130,5 +149,4 @@ def meeting_uses(plan: Plan) -> Uses:
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
     if plan.plays_matches:
-        generations: Any = "first" if plan.is_asynchronous else "every"
-        yield Phase("play", Position.PLAY, play, *meeting_uses(plan), generations)
+        yield Phase("play", Position.PLAY, play, *meeting_uses(plan), generations_of_full_play(plan))

@@ -1,12 +1,11 @@
 """Fill agents' tallies from the payoff table."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from coopsim.engine.evolution.fitness import keep_fitness
 from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
 from coopsim.engine.measuring.series import is_measured
-from coopsim.engine.meetings.play import meeting_uses
+from coopsim.engine.meetings.play import generations_of_full_play, meeting_uses, plays_in_full
 from coopsim.engine.networks.adjacency import weight
 from coopsim.engine.payoff_table.expected import constant_action
 from coopsim.engine.phases import Phase, Position, declares_phases
@@ -178,7 +177,7 @@ def look_up_payoffs(address: int) -> None:
     batch = as_batch(address)
     for place in range(batch.active_count):
         run = active_run(batch, place)
-        if batch.is_only_for_measures and not is_measured(run):
+        if not plays_in_full(run) or (batch.is_only_for_measures and not is_measured(run)):
             continue
         update_group_payoffs(run)
         for agent in range(run.size):
@@ -212,5 +211,5 @@ def _phases(plan: Plan) -> Iterator[Phase]:
     uses = meeting_uses(plan)
     reads = {"types", "counts"} | (uses.reads & {"edge_ends"})
     position = Position.MEASURE - 1 if _is_only_for_measures(plan) else Position.PLAY
-    generations: Any = "first" if plan.is_asynchronous and not plan.is_expected else "every"
+    generations = generations_of_full_play(plan)
     yield Phase("look_up_payoffs", position, look_up_payoffs, reads, uses.writes, generations, plan.facts)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from coopsim.lanes.branches import explore
 from coopsim.lanes.expressions import given
 from coopsim.lanes.values import BOOL, DOUBLE, INT, Value, cast
-from coopsim.measures.runs import STOP_MEASURES
+from coopsim.measure_names import STOP_MEASURES
 from coopsim.mistakes import mistake, suggestion
 from coopsim.stopping import StoppingRule
 from coopsim.tracing.blame import blame
