@@ -109,6 +109,11 @@ class Miscounted(Degrees):
         return me.degree
 
 
+class Nosy(Measure):
+    def value(self, me):
+        return me.values[0, 0]
+
+
 class Meddling(Measure):
     def value(self, me):
         me.values = 0
@@ -118,6 +123,7 @@ class Meddling(Measure):
     ("measure", "error", "message"),
     [
         (Miscounted(), BatchError, "a measure failed in replicate 0, generation 0: .* outside 0 to 1"),
+        (Nosy(), cs.ExperimentError, "for the type d; applies_to can leave a type out"),
         (Meddling(), cs.ExperimentError, "measures.mine: the rule Meddling cannot be compiled"),
         (MeasureFunction(function=lambda view: 1 / 0), BatchError, "measures.mine .*ZeroDivisionError"),
         (MeasureFunction(function=lambda view: "text"), BatchError, "it must give a number"),

@@ -108,21 +108,16 @@ def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedM
 
 
 def _trace_all(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
-    columns, arena = columns_of(cell), cell.arena
+    columns = columns_of(cell)
     names = {id(measure): name for name, measure in cell.measures.items()}
     traces: dict[int, list[Trace | None]] = {}
     for measure in (column.measure for column in columns):
         if id(measure) not in traces and not isinstance(measure, RunMeasure):
-            trace = _trace if measure.is_built_in() else _trace.__wrapped__
-            try:
-                traces[id(measure)] = [
-                    trace(measure, program, len(measure.categories(arena)))
-                    if measure.applies_to(agent, arena)
-                    else None
-                    for agent, program in zip(cell.agents.values(), programs, strict=True)
-                ]
-            except Exception as error:
-                raise mistake(f"measures.{names[id(measure)]}", blame(measure, error)) from None
+            place = f"measures.{names.get(id(measure))}"
+            traces[id(measure)] = [
+                _trace_for_type(measure, place, name, cell, program)
+                for name, program in zip(cell.agents, programs, strict=True)
+            ]
     meanings = {
         key: " ".join(trace.meaning if trace else "" for trace in found) for key, found in traces.items()
     }
@@ -130,6 +125,19 @@ def _trace_all(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasu
     key = digest(*(f"{c.name} {c.measure.reduce} {meanings.get(id(c.measure))}" for c in columns), *faults)
     own = {name: digest(meanings[id(m)], m.reduce) for name, m in cell.measures.items() if id(m) in traces}
     return TracedMeasures(key, columns, *_number_sums(columns, traces, len(programs)), meanings=own)  # type: ignore[misc]
+
+
+def _trace_for_type(
+    measure: Measure, place: str, name: str, cell: "Experiment", program: Program
+) -> Trace | None:
+    trace, arena = _trace if measure.is_built_in() else _trace.__wrapped__, cell.arena
+    try:
+        if not measure.applies_to(cell.agents[name], arena):
+            return None
+        return trace(measure, program, len(measure.categories(arena)))
+    except Exception as error:
+        hint = "; applies_to can leave a type out" if isinstance(error, AttributeError) else ""
+        raise mistake(place, f"{blame(measure, error)}\n(for the type {name}{hint})") from None
 
 
 def _reads_only_tallies(traces: list[Trace | None]) -> bool:
