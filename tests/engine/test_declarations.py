@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ import coopsim as cs
 from coopsim import engine
 from coopsim.engine import phases, shortcuts
 from coopsim.engine.phases import Phase, Position
-from coopsim.engine.variables import declared
+from coopsim.engine.variables import RunVariables, declared
 
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs" / "contributing.md").read_text(encoding="utf-8")
@@ -21,7 +22,6 @@ SCRIPT = """
 import coopsim as cs
 from coopsim import engine
 from coopsim.native.checking import AccessError
-import ages
 
 agents = {"c": cs.FixedStrategy(strategy="cooperator"), "d": cs.FixedStrategy(strategy="defector")}
 match = cs.Match(payoffs="expected")
@@ -39,7 +39,11 @@ FIXED = {name: cs.FixedStrategy(strategy=name) for name in ("cooperator", "defec
 
 
 def run_checked(folder, source):
-    (folder / "ages.py").write_text(source)
+    """The script finds a copy of the package beside it, with one more file."""
+    shutil.copytree(
+        Path(cs.__file__).parent, folder / "coopsim", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    (folder / "coopsim" / "engine" / "agents" / "ages.py").write_text(source)
     (folder / "script.py").write_text(SCRIPT)
     done = subprocess.run(
         [sys.executable, folder / "script.py"],
@@ -71,6 +75,11 @@ def test_the_guides_file_is_allocated_run_and_saved(tmp_path):
 def test_the_checked_mode_stops_a_wrong_access(tmp_path, old, new, message):
     assert old in NEW_FILE
     assert run_checked(tmp_path, NEW_FILE.replace(old, new)).strip() == f"in the phase grow_older, {message}"
+
+
+def test_a_variable_outside_the_engine_is_refused():
+    with pytest.raises(TypeError, match=r"under coopsim\.engine"):
+        type("Outside", (RunVariables,), {})
 
 
 def phases_for(**settings):

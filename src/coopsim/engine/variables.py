@@ -99,6 +99,9 @@ class _Variables:
     scope: ClassVar[Literal["batch", "run"]]
 
     def __init_subclass__(cls, when: Condition = always) -> None:
+        if not cls.__module__.startswith(f"{__package__}."):
+            # Only the engine's source names the cached code, which would not see that its fields had moved.
+            raise TypeError(f"{cls.__name__} must be declared in a file under {__package__}")
         for name, variable in vars(cls).items():
             if isinstance(variable, Variable):
                 if name in _declared:
