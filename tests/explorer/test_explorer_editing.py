@@ -11,7 +11,7 @@ from coopsim import catalog
 from coopsim.experiment.tables import FAMILIES
 from coopsim.explorer.draft import Draft, as_text, from_text
 from coopsim.explorer.frames import Frame
-from coopsim.explorer.player import Accepted, Player, Refused, Wishes
+from coopsim.explorer.playback import Accepted, Playback, Refused, Wishes
 from coopsim.explorer.sources import from_catalog, from_upload
 
 SMALL = cs.Experiment.from_dict(tomllib.loads(EXPERIMENT))
@@ -100,15 +100,15 @@ def test_an_upload_cannot_bring_code():
 
 def news_of(experiment, wishes):
     news = queue.Queue()
-    player = Player(experiment, wishes, lambda player, item: news.put(item))
-    player.start()
+    playback = Playback(experiment, wishes, lambda playback, item: news.put(item))
+    playback.start()
     try:
         while True:
             yield (item := news.get(timeout=120))
             if isinstance(item, Frame):
-                player.painted()
+                playback.painted()
     finally:
-        player.close()
+        playback.close()
 
 
 def test_the_curves_get_every_generation_at_full_speed():

@@ -10,7 +10,7 @@ pytest.importorskip("bokeh", reason="the explore extra is not installed")
 
 from coopsim.explorer.draft import Draft
 from coopsim.explorer.frames import Frame, Scene
-from coopsim.explorer.player import Accepted, Player, Wishes
+from coopsim.explorer.playback import Accepted, Playback, Wishes
 
 
 class Earnings(cs.Measure):
@@ -33,14 +33,14 @@ def test_play_ends_at_the_stop():
     )
     news = queue.SimpleQueue()
     edited = Draft(experiment.cells()[0].experiment).experiment()
-    player = Player(edited, Wishes(playing=True, speed=1000), lambda _, item: news.put(item))
-    player.start()
+    playback = Playback(edited, Wishes(playing=True, speed=1000), lambda _, item: news.put(item))
+    playback.start()
     try:
         assert isinstance(news.get(timeout=120), Accepted)
         assert isinstance(scene := news.get(timeout=120), Scene)
         while isinstance(frame := news.get(timeout=120), Frame) and not frame.finished:
-            player.painted()
+            playback.painted()
     finally:
-        player.close()
+        playback.close()
     assert "earnings" in [panel.title for panel in scene.panels]
     assert frame.generation == cs.run(experiment).series["generation"].max() < 99

@@ -1,4 +1,4 @@
-"""What the page shows of a simulation. It is worked out in the player's thread, and needs no Bokeh."""
+"""What the page shows of a simulation. It is worked out in the playback's thread, and needs no Bokeh."""
 
 from dataclasses import dataclass
 

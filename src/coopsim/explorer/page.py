@@ -1,4 +1,4 @@
-"""One browser tab: its widgets, its player, and what passes between them."""
+"""One browser tab: its widgets, its playback, and what passes between them."""
 
 import math
 from functools import partial
@@ -17,7 +17,7 @@ from coopsim.explorer.draft import Draft
 from coopsim.explorer.form import Form
 from coopsim.explorer.frames import Frame, Scene
 from coopsim.explorer.header import Header
-from coopsim.explorer.player import Accepted, Failed, News, Player, Refused, Wishes
+from coopsim.explorer.playback import Accepted, Failed, News, Playback, Refused, Wishes
 from coopsim.explorer.plots import Charts, Map
 from coopsim.explorer.rendering import asset, part, templates
 from coopsim.explorer.sources import Source
@@ -31,8 +31,8 @@ class Page:
 
     def __init__(self, source: Source, document: Document) -> None:
         self._document, self._wishes = document, Wishes()
-        self._player: Player | None = None
-        self._candidate: Player | None = None  # the player goes on until this one has passed its checks
+        self._playback: Playback | None = None
+        self._candidate: Playback | None = None  # the playback goes on until this one has passed its checks
         self._html: dict[str, str] = {}
         self._is_finished, self._serials = False, count()
         self._header = Header(source, self._open, self._refuse_file, lambda: self._running)
@@ -42,7 +42,7 @@ class Page:
         # Text that changes in every frame goes round Bokeh's widgets, which would lay the page out again.
         self._texts, painted = ColumnDataSource(), ColumnDataSource()
         self._texts.js_on_change("data", CustomJS(args={"painted": painted}, code=asset("texts.js")))
-        painted.on_change("data", lambda attr, old, new: self._player.painted() if self._player else None)
+        painted.on_change("data", lambda attr, old, new: self._playback.painted() if self._playback else None)
         document.js_on_event("connection_lost", CustomJS(code="document.body.classList.add('lost')"))
         document.on_event(DocumentReady, lambda event: self._header.open())
         document.on_session_destroyed(lambda context: self._close())
@@ -98,7 +98,7 @@ class Page:
 
     def _start(self, experiment: Experiment) -> None:
         self._drop_candidate()
-        self._candidate = Player(experiment, self._wishes, self._post)
+        self._candidate = Playback(experiment, self._wishes, self._post)
         self._write(busy=part("text", _COMPILING))
         self._candidate.start()
 
@@ -115,19 +115,19 @@ class Page:
     def _refuse_file(self, error: ExperimentError) -> None:
         self._write(problem=part("problem", "Not opened", str(error)))
 
-    def _post(self, player: Player, news: News) -> None:
-        """From a player's thread. The tab may be gone."""
-        if player in (self._player, self._candidate):
-            self._document.add_next_tick_callback(partial(self._hear, player, news))
+    def _post(self, playback: Playback, news: News) -> None:
+        """From a playback's thread. The tab may be gone."""
+        if playback in (self._playback, self._candidate):
+            self._document.add_next_tick_callback(partial(self._hear, playback, news))
 
-    def _hear(self, player: Player, news: News) -> None:
-        if player not in (self._player, self._candidate):
+    def _hear(self, playback: Playback, news: News) -> None:
+        if playback not in (self._playback, self._candidate):
             return
         match news:
             case Accepted():
-                if self._player:
-                    self._player.close()
-                self._player, self._candidate, self._running = player, None, player.experiment
+                if self._playback:
+                    self._playback.close()
+                self._playback, self._candidate, self._running = playback, None, playback.experiment
             case Refused(error):
                 self._drop_candidate()
                 self._write(busy="")
@@ -171,8 +171,8 @@ class Page:
 
     def _wish(self, **wishes: Any) -> None:
         vars(self._wishes).update(wishes)
-        if self._player:
-            self._player.redraw()
+        if self._playback:
+            self._playback.redraw()
 
     def _set_playing(self, is_playing: bool) -> None:
         self._play.label = "Pause" if is_playing else "Replay" if self._is_finished else "Play"
@@ -187,14 +187,14 @@ class Page:
 
     def _step(self) -> None:
         self._set_playing(False)
-        if self._player:
-            self._player.step()
+        if self._playback:
+            self._playback.step()
 
     def _reset(self) -> None:
         if experiment := self._candidate.experiment if self._candidate else self._running:
-            if self._player:
-                self._player.close()
-            self._player, self._is_finished = None, False
+            if self._playback:
+                self._playback.close()
+            self._playback, self._is_finished = None, False
             self._set_playing(False)
             self._start(experiment)
 
@@ -202,6 +202,6 @@ class Page:
         self._wish(selected=node)
 
     def _close(self) -> None:
-        players, self._player, self._candidate = (self._player, self._candidate), None, None
-        for player in filter(None, players):
-            player.close()
+        players, self._playback, self._candidate = (self._playback, self._candidate), None, None
+        for playback in filter(None, players):
+            playback.close()

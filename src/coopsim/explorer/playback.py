@@ -48,9 +48,9 @@ class Failed:
 News = Accepted | Refused | Scene | Frame | Failed
 
 
-class Player:
+class Playback:
     def __init__(
-        self, experiment: Experiment, wishes: Wishes, tell: Callable[["Player", News], None]
+        self, experiment: Experiment, wishes: Wishes, tell: Callable[["Playback", News], None]
     ) -> None:
         self.experiment, self._wishes, self._tell = experiment, wishes, tell
         self._simulation: Simulation | None = None
