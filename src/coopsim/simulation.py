@@ -153,7 +153,8 @@ class Simulation:
             first = ", ".join(map(repr, self.labels[:3].tolist()))
             raise ExperimentError(f"no node has the label {node!r}; the {len(self.labels):,} begin {first}")
         with self._run.at_rest() as run:
-            return agent_state(self.experiment, run.agents(), found[0], self.labels[found].tolist()[0])
+            own = {column: values[found[0]] for column, values in run.agents().items()}
+            return agent_state(self.experiment, own, self.labels[found].tolist()[0])
 
     @property
     def network(self) -> Network | None:

@@ -127,3 +127,64 @@ def test_learning_goes_on_through_matches_and_generations():
 def test_mistakes(call, message):
     with pytest.raises(cs.ExperimentError, match=message):
         call()
+
+
+def _trained(game, learner, rounds=300):
+    match = cs.Match(rounds=rounds, initial_state="carry")
+    pool, sweep = cs.Pool(size=2, matches=1), {"match.noise": [0.1, 0]}
+    experiment = cs.Experiment(
+        game=game, match=match, population=pool, agents={"q": learner}, generations=3, seed=1, sweep=sweep
+    )
+    results = cs.run(experiment).select({"match.noise": 0})
+    return results.agent(0, replicate=2), results.agent(1, replicate=2)
+
+
+def test_a_stored_agent_learns_on_with_its_genes_and_tables():
+    learner = cs.QLearning(learning_rate=cs.Gene(0.1, 0.9), discount=0.5, epsilon=0.5)
+    a, b = _trained(cs.Snowdrift(), learner)
+    played = cs.play(a, b, seed=1, start=("defect", 0), forced={"a": {1: "cooperate"}, "b": {1: 1}})
+    first = played.rounds.iloc[0]
+    assert (len(played.rounds), first["a.state"], first["b.state"]) == (300, "DC", "CD")
+    assert (first["a.move"], first["b.move"]) == ("cooperate", "defect")
+    assert first["a.payoff"] == cs.Snowdrift().matrix()[0, 1]
+    table = a.learned.copy()
+    error = first["a.payoff"] + 0.5 * table.loc["CD"].max() - table.loc["DC", "cooperate"]
+    table.loc["DC", "cooperate"] += a.genes["learning_rate"] * error
+    assert played.values["a"]["values"].iloc[0].tolist() == pytest.approx(table.to_numpy().ravel(), rel=1e-6)
+
+
+def test_frozen_agents_answer_a_forced_move_as_the_theory_says():
+    game = cs.Pricing(price_count=4)
+    a, b = _trained(game, cs.QLearning(epsilon=0.9, initial_values=cs.Gene(0, 9)), rounds=100)
+    cycle = theory.limit_cycle(game, a.learned, b.learned, start=(a.last_moves[-1], b.last_moves[-1]))
+    for move in range(4):
+        played = cs.play(a, b, frozen=True, start=cycle.moves[-1], forced={"b": {1: move}})
+        path = cycle.deviation("b", move).path(100)
+        for name, agent in (("a", a), ("b", b)):
+            assert played.rounds[f"{name}.move"].cat.codes.tolist() == path[f"{name}.move"].tolist()
+            assert (played.values[name]["values"] == agent.learned.to_numpy().ravel()).all(axis=None)
+    values = cs.play(a, b, frozen="b").values
+    assert [len(values[name].drop_duplicates()) > 1 for name in "ab"] == [True, False]
+
+
+def test_freezing_leaves_a_fixed_strategy_its_chances():
+    moves = cs.play("random", "tit_for_tat", frozen=True, seed=1).rounds["a.move"]
+    assert set(moves) == {"cooperate", "defect"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"frozen": "c"}, "frozen: must be"),
+        ({"start": (0, 1, 0)}, "start: must be the last moves"),
+        ({"start": (0, "defekt")}, "start: .*did you mean defect"),
+        ({"forced": {1: 0}}, "forced: must give moves by player"),
+        ({"forced": {"a": {301: 0}}}, "from 1 to 300"),
+        ({"forced": {"a": {1: 2}}}, "forced.a: .* 0 to 1"),
+        ({"game": cs.Pricing()}, "a: its tables are for a game with other actions"),
+    ],
+)
+def test_mistakes_in_steering_a_match(options, message):
+    learner = cs.QLearning(learning_rate=cs.Gene(0.1, 0.9), discount=0.5, epsilon=0.5)
+    with pytest.raises(cs.ExperimentError, match=message):
+        cs.play(*_trained(cs.Snowdrift(), learner), **options)

@@ -27,10 +27,11 @@ class Setup:
     agents: tuple[str, ...]
     """For each type, a kind followed by traits, such as "sarsa softmax traces memory2"."""
     game: str = "symmetric"
-    """Or "two_roles", "centipede", "groups". "symmetric" may add "last_cooperates" or "none_cooperates"."""
+    """Or "two_roles", "centipede", "pricing", "groups". "symmetric" may add "last_cooperates" or
+    "none_cooperates"."""
     actions: int = 2
     match: str = ""
-    """Any of "noise", "random_start", "expected", and "stop" or "one_round"."""
+    """Any of "noise", "random_start" or "carry", "expected", and "stop" or "one_round"."""
     population: str = "any"
     """Or "edges" (weighted or relinking networks), "pool", or "two" (a pool of two)."""
 
@@ -140,6 +141,11 @@ SETUPS = {
     ),
     "probabilities": Setup(("bush_mosteller", "q_learning softmax memory0"), actions=3),
     "fifteen_actions": Setup(("q_learning decay",), actions=15, match="noise"),
+    "collusion": Setup(("q_learning decay first",), "pricing", 15, "carry", "two"),
+    "carry_on_edges": Setup(
+        ("sarsa memory2", "fixed no_opening"), match="carry noise stop", population="edges"
+    ),
+    "carry_without_chance": Setup(("fixed no_opening",) * 2, match="carry one_round"),
     "two_agents": Setup(("roth_erev precise", "fixed genes opens_by_gene"), population="two"),
     "groups": Setup(("sarsa traces memory2", "roth_erev"), "groups", match="noise stop random_start"),
     "groups_and_relinking": Setup(("sarsa", "fixed chancy opens"), "groups", population="edges"),

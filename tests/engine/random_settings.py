@@ -21,14 +21,16 @@ class Draw(random.Random):
         return cs.Gene(low, high, bits=self.choice([None, None, 1, 3, 8, 24]))
 
     def population(self, setup):
+        carries = "carry" in setup.match
         if setup.population == "two":
             return cs.Pool(size=2, matches=self.randint(1, 5)), None
-        if setup.population == "pool" or (setup.population == "any" and self.flip(0.4)):
+        if setup.population == "pool" or (setup.population == "any" and not carries and self.flip(0.4)):
             return cs.Pool(size=self.randint(3, 11), matches=self.randint(1, 3)), None
         options = {
             "self_play": setup.game != "groups" and self.flip(0.3),
             "mixing": self.choice([0, 0, 0, 0.4, 1]) * ("expected" not in setup.match),
         }
+        options = {} if carries else options
         is_weighted = setup.population == "edges" and self.flip(0.6)
         relinking = None
         if setup.population == "edges" and (not is_weighted or self.flip()):
@@ -80,6 +82,8 @@ class Draw(random.Random):
             return cs.PublicGoods(multiplier=multiplier, cost=self.choice([1, 0.3]), group_size=size)
         if setup.game == "centipede":
             return cs.Centipede(payoffs=table({2: 3, 4: 4, 6: 5}[count], 2))
+        if setup.game == "pricing":
+            return cs.Pricing(price_count=count, differentiation=self.uniform(0.1, 1), cost=self.random())
         names = [f"move{number}" for number in range(count)]
         if setup.game.endswith("_cooperates"):
             cooperates = names[-1] if "last" in setup.game else None
@@ -99,7 +103,7 @@ class Draw(random.Random):
         return cs.Match(
             **({"stop_probability": self.choice([0.2, 0.5, 1])} if "stop" in traits else length),
             noise=self.choice([0.05, 0.3, 0.3, 1]) if "noise" in traits else 0,
-            initial_state="random" if "random_start" in traits else None,
+            initial_state="random" if "random_start" in traits else "carry" if "carry" in traits else None,
             payoffs="expected" if "expected" in traits else "sampled",
         )
 
@@ -158,6 +162,8 @@ class Draw(random.Random):
             strategies = ["tit_for_tat"]
         elif len(names) == 2 and "constant" not in traits:
             strategies += ["defector", "tit_for_tat", "pavlov", "grim", "alternator", [0, 1, 1, 0]]
+        if "no_opening" in traits:
+            strategies.remove("alternator")
         agent = {"kind": "fixed", "strategy": self.choice(strategies)}
         if "opens" in traits:
             agent["first_move"] = self.random() if "chancy" in traits else self.choice(names)

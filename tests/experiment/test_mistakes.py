@@ -23,7 +23,7 @@ MISTAKES = [
     (A + "match.rounds = 1.5", "match.rounds: must be a whole number, not 1.5"),
     (
         A + "match.initial_state = 'x'",
-        "match.initial_state: must be 'cooperation' or 'random', not the text 'x'",
+        "match.initial_state: must be 'cooperation', 'random' or 'carry', not the text 'x'",
     ),
     (A + "match = 3", "match: must be a table, not 3"),
     (A + "game.T = 4", "game.kind: is missing; the kinds are"),

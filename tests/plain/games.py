@@ -1,5 +1,6 @@
 """What each game pays."""
 
+import math
 from itertools import product
 
 
@@ -43,7 +44,16 @@ def _matrix(game):
             return [[game.benefit - game.cost, -game.cost], [game.benefit, 0.0]]
         case "snowdrift":
             return [[game.benefit - game.cost / 2, game.benefit - game.cost], [game.benefit, 0.0]]
+        case "pricing":
+            return [[_profit(game, own, other) for other in game.prices] for own in game.prices]
     return game.payoffs
+
+
+def _profit(game, own, other):
+    """The grid of prices is the game's own, which tests/theory checks."""
+    appeal = [game.quality - own, game.quality - other, game.outside_quality]
+    weights = [math.exp(value / game.differentiation) for value in appeal]
+    return (own - game.cost) * weights[0] / sum(weights)
 
 
 def _centipede(payoffs, *actions):

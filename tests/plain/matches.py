@@ -46,12 +46,16 @@ class Player:
         return sum(map(np.float64, terms))
 
 
-def play(agents, seats, game, match, length):
+def play(agents, seats, game, match, length, pasts=None):
+    """`pasts` holds each player's history, for a pair that goes on from its last match."""
     players = [Player(agent, seat, game, match.noise) for agent, seat in zip(agents, seats, strict=True)]
     if game.draws_seats:
         players[0].role = seats[0].role_against(seats[1])
         players[1].role = 1 - players[0].role
-    if game.starts_at_random:
+    if pasts:
+        for player, past in zip(players, pasts, strict=True):
+            player.history = past[-3:]
+    elif game.starts_at_random:
         _imagine_a_past(players, game)
     for player in players:
         with player.agent.watched():

@@ -55,6 +55,15 @@ def measures(run):
     return found
 
 
+def _last_moves(run, agent, partner):
+    if (agent, partner) not in run.pasts:
+        return 0
+    past, number = run.pasts[agent, partner], 1
+    for own, _ in past[len(past) - max(agent.type.memory, partner.type.memory) :]:
+        number = number * run.game.actions + own
+    return number
+
+
 def census(run):
     agents = run.agents
     columns = {
@@ -77,6 +86,8 @@ def census(run):
         columns[origin] = [np.append(table, [math.nan] * (widest - table.size)) for table in tables]
         if _has_strategies(run):
             columns[f"{origin}_strategy"] = list(map(_strategy, agents, tables))
+    if run.match.initial_state == "carry" and not run.network and any(kind.memory for kind in run.types):
+        columns["last_moves"] = [_last_moves(run, *pair) for pair in (agents, agents[::-1])]
     if run.network:
         columns["degree"] = [len(ends) for ends in run.network.ends_at]
     return columns

@@ -56,6 +56,7 @@ class Simulation:
         self.expects = self.match.payoffs == "expected"
         self.meets_all_others = self.expects and not self.network
         self.mean_matches = {}
+        self.pasts = {}  # the history that one agent has with another
         self.stop, self.stopped_at, self.unchanged_for = experiment.stop, None, 0
         for kind in self.types:
             kind.is_watched = bool(self.stop and self.stop.unchanged_for)
@@ -86,6 +87,9 @@ class Simulation:
                 self._replace_at_once()
             if self.experiment.relinking:
                 self.network.relink(self.experiment.relinking, self.stream("relinking"))
+                for end in self.network.ends:
+                    if end.paid == math.inf:
+                        self.pasts.pop((self.agents[end.node], self.agents[end.far.node]), None)
             for event in range(self.size if self.in_events else 0):
                 self._event(event)
                 if self._has_fixated():
@@ -176,7 +180,11 @@ class Simulation:
             else:
                 seats = [Seat(key, self.seats_dealt + place) for place in range(len(agents))]
                 self.seats_dealt += len(agents)
-                players = matches.play(agents, seats, self.game, self.match, self._length())
+                pairs = [(agents[0], agents[1]), (agents[1], agents[0])]
+                pasts = [self.pasts[pair] for pair in pairs if pair in self.pasts]
+                players = matches.play(agents, seats, self.game, self.match, self._length(), pasts)
+                if self.match.initial_state == "carry":
+                    self.pasts |= {pair: player.history for pair, player in zip(pairs, players, strict=True)}
                 outcomes = [(player.earned(), player.plays()) for player in players]
             for node, (earned, plays) in zip(meeting.nodes, outcomes, strict=True):
                 if node in counted:

@@ -54,7 +54,7 @@ class FixedStrategy(Agent):
         return int(arena.actions == 2 or self.strategy == "tit_for_tat")
 
     def heeds_imagined_rounds(self, arena: Arena) -> bool:
-        if self._first_move is not None:
+        if self.has_opening:
             return False
         return isinstance(self.strategy, Gene) or len(np.unique(self.probabilities(arena), axis=0)) > 1
 
@@ -80,6 +80,11 @@ class FixedStrategy(Agent):
         return None if first is None else np.array(spread(first, arena.actions, arena.cooperates))
 
     @property
+    def has_opening(self) -> bool:
+        """Whether its first move in each match is its own, whatever the state."""
+        return self._first_move is not None
+
+    @property
     def _first_move(self) -> Any:
         # After the imagined round of cooperation, the alternator would open with defection.
         return 1.0 if self.first_move is None and self.strategy == "alternator" else self.first_move
@@ -92,7 +97,7 @@ class FixedStrategy(Agent):
             values["strategy"] = self.probabilities(arena)
         if isinstance(self.first_move, Gene):
             values["first_move"] = self.first_move
-        elif self._first_move is not None:
+        elif self.has_opening:
             values["first_moves"] = self.opening(arena)
         return values
 
@@ -121,7 +126,7 @@ class FixedStrategy(Agent):
         tables = {
             "probabilities": Table(self._expressed if isinstance(self.strategy, Gene) else "strategy", "life")
         }
-        if self._first_move is not None:
+        if self.has_opening:
             tables["opening"] = Table(1.0, lasts="match", single=True, precise=False)
         return tables
 
@@ -131,14 +136,14 @@ class FixedStrategy(Agent):
 
     def choose(self, me: Any, state: Any, chance: Any) -> Any:
         action = _play(me.probabilities[state], chance, _is_pure(self.strategy))
-        if self._first_move is None:
+        if not self.has_opening:
             return action
         by_gene = isinstance(self.first_move, Gene)
         first = spread(me.first_move, me.actions, me.cooperates) if by_gene else me.first_moves[0]
         return where(me.opening > 0, _play(first, chance, _is_pure(self._first_move)), action)
 
     def learn(self, me: Any, step: Step) -> None:
-        if self._first_move is not None:
+        if self.has_opening:
             me.opening = 0
 
 

@@ -3,24 +3,27 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 import pandas as pd
 
 from coopsim.agents.state_names import SEAT_NAMES, state_names
 from coopsim.contests.entrants import Entrant, Source, find_agent, pair_setting, placed, read_count
+from coopsim.contests.scripts import read_scripts
 from coopsim.experiment import Experiment
 from coopsim.experiment.model import MOST_REPLICATES
+from coopsim.experiment.tables import given_keys
 from coopsim.games import Match, PairGame
 from coopsim.mistakes import mistake
 from coopsim.populations import Pool
+from coopsim.results.agent_state import AgentState
 from coopsim.runner.waiting import interruptibly
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from coopsim.engine.match.transcript import Side
+    from coopsim.engine.match.transcript import Script, Side
 
 MOST_NUMBERS = 5 * 10**7
 
@@ -34,7 +37,7 @@ class Transcript:
     values: Mapping[str, pd.DataFrame]
     """For each player, its tables as each round left them. Columns are by table, state and action."""
     experiment: Experiment
-    """Running it plays the same match, as this replicate."""
+    """Running it plays the same match, as this replicate, if that was between newborns and not steered."""
     replicate: int
 
     @property
@@ -58,32 +61,51 @@ class Transcript:
 
 
 def play(
-    a: Entrant,
-    b: Entrant,
+    a: Entrant | AgentState,
+    b: Entrant | AgentState,
     experiment: Source = None,
     *,
     game: PairGame | None = None,
     match: Match | None = None,
     seed: int | None = None,
     replicate: int = 0,
+    frozen: bool | Literal["a", "b"] = False,
+    start: Any = None,
+    forced: Mapping[str, Mapping[int, int | str]] | None = None,
 ) -> Transcript:
-    """Have two newborn agents play one match, and note the moves, payoffs and learned values of each round.
+    """Have two agents play one match, and note the moves, payoffs and learned values of each round.
 
-    a, b: an agent, or the name of a type in the experiment, of a strategy or of an action.
-    experiment: gives the game, the match and the seed, if they are not passed here.
+    a, b: a stored agent, from `Results.agent` or `Simulation.agent`. Or for a newborn, a type of agent, or
+        the name of a type in the experiment, of a strategy or of an action.
+    experiment: gives the game, the match and the seed, if they are not passed here. Without one, stored
+        agents give the game and the match.
+    frozen: both players, or the one named, play their greedy actions and do not learn.
+    start: the last round's moves as (a's, b's), or a list of such rounds with the latest last.
+    forced: moves by player and round, such as {"a": {1: "defect"}}.
     """
     replicate = read_count("replicate", replicate, 0, MOST_REPLICATES - 1)
-    own = pair_setting(experiment, game=game, match=match, seed=seed)
+    entrants = {"a": a, "b": b}
+    stored = {name: entrant for name, entrant in entrants.items() if isinstance(entrant, AgentState)}
+    if experiment is None:
+        game = _shared("game", stored) if game is None else game
+        match = _shared("match", stored) if match is None else match
+    own = pair_setting(experiment, game=game, match=_as_one_match(match), seed=seed)
+    types = {
+        name: entrant.rule if isinstance(entrant, AgentState) else find_agent(name, entrant, own)
+        for name, entrant in entrants.items()
+    }
     duel = Experiment(
         seed=own.seed,
         replicates=replicate + 1,
         generations=1,
         game=own.game,
-        match=own.match,
+        match=_as_one_match(own.match),
         population=Pool(size=2, matches=1),
-        agents={"a": placed(find_agent("a", a, own)), "b": placed(find_agent("b", b, own))},
+        agents={name: placed(agent) for name, agent in types.items()},
     )
-    sides = interruptibly(lambda: _played(duel.cells()[0].experiment, replicate))
+    cell = duel.cells()[0].experiment
+    scripts = read_scripts(cell, stored, frozen, start, forced)
+    sides = interruptibly(lambda: _played(cell, replicate, scripts))
     arena, payoffs = duel.arena, cast(PairGame, duel.game).seat_payoffs()
     index = pd.RangeIndex(1, len(sides["a"].actions) + 1, name="round")
     columns, values = {}, {}
@@ -104,7 +126,23 @@ def play(
     return Transcript(pd.DataFrame(columns, index), values, duel, replicate)
 
 
-def _played(cell: Experiment, replicate: int) -> dict[str, "Side"]:
+def _shared(key: str, stored: Mapping[str, AgentState]) -> Any:
+    """The game or the match that the stored agents come from; None if there are none."""
+    first, *others = [getattr(agent.experiment, key) for agent in stored.values()] or [None]
+    if any(other != first for other in others):
+        raise mistake(key, f"a and b come from experiments that differ in it; pass the {key} to be played")
+    return first
+
+
+def _as_one_match(match: Any) -> Any:
+    """Without the keys that only matter among many matches. This one is played, and none came before it."""
+    if not isinstance(match, Match):
+        return match
+    dropped = ("payoffs", "initial_state") if match.carries else ("payoffs",)
+    return Match(**{key: value for key, value in given_keys(match).items() if key not in dropped})
+
+
+def _played(cell: Experiment, replicate: int, scripts: Mapping[str, "Script"]) -> dict[str, "Side"]:
     from coopsim import engine
     from coopsim.engine.match.transcript import log_columns, match_length, transcribe
 
@@ -122,4 +160,4 @@ def _played(cell: Experiment, replicate: int) -> dict[str, "Side"]:
     run = engine.Run(cell, replicate)
     rounds = match_length(run)
     check(rounds)
-    return transcribe(run, rounds)
+    return transcribe(run, rounds, scripts)

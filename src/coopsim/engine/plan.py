@@ -143,13 +143,16 @@ def _played_plan(cell: Experiment) -> Plan:
     rounds = 0 if match.stop_probability else int(match.expected_rounds)
     measures = trace_measures(cell, programs)
     stop = trace_stop(cell, measures.names) if cell.stop else None
+    remembers = any(program.memory for program in programs)
+    carries = match.carries and remembers
     options = KernelOptions(
         noisy=match.noise > 0,
-        imagined_action=match.imagined_action(arena.cooperates) if any(p.memory for p in programs) else 0,
+        imagined_action=match.imagined_action(arena.cooperates) if remembers else 0,
+        carries=carries,
         draws_seats=game.draws_seats,
         random_length=rounds == 0,
         one_round=rounds == 1,
-        tracks_edges=is_weighted or cell.relinking is not None,
+        tracks_edges=is_weighted or cell.relinking is not None or (carries and network is not None),
         tracks_greedy=stop is not None and "unchanged_for" in stop.reads,
         keeps_pairs=network is None and population.node_count == 2 and rounds > 0 and not is_grouped,
     )

@@ -22,6 +22,8 @@ def check_together(cell: "Experiment") -> None:
     _check_population(cell)
     _check_agents(cell)
     _check_evolution(cell)
+    if cell.match.carries and (reason := _why_nothing_carries(cell)):
+        raise mistake("match.initial_state", f'"carry" lets a pair go on from its last match, but {reason}')
 
 
 def _check_generations(cell: "Experiment") -> None:
@@ -53,6 +55,25 @@ def _check_population(cell: "Experiment") -> None:
             f"a pool of {population.node_count:,} cannot fill a group of {game.group_size:,}; "
             "lower it, or raise population.size",
         )
+
+
+def _why_nothing_carries(cell: "Experiment") -> str | None:
+    population = cell.population
+    if isinstance(cell.game, GroupGame):
+        return f"{cell.game.kind} is played in groups"
+    if not isinstance(population, NetworkPopulation):
+        if population.node_count > 2:
+            return "a pool deals new pairs each time; use a pool of 2, or a network"
+    elif population.mixing:
+        return "with population.mixing, strangers meet"
+    elif population.self_play:
+        return "with population.self_play, an agent meets a new copy of itself each time"
+    if cell.match.payoffs == "expected":
+        return 'expected payoffs are those of one match from its start; use payoffs = "sampled"'
+    for name, agent in cell.agents.items():
+        if isinstance(agent, FixedStrategy) and agent.has_opening:
+            return f"agents.{name} opens every match with a first move of its own"
+    return None
 
 
 def _check_agents(cell: "Experiment") -> None:

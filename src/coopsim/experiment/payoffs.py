@@ -35,6 +35,7 @@ def default_payoffs(cell: "Experiment") -> Payoffs:
     if (
         not isinstance(pool, Pool)
         or "matches" in pool.model_fields_set
+        or cell.match.carries
         or not (rule and rule.is_asynchronous)
     ):
         return "sampled"

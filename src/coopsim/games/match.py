@@ -23,10 +23,10 @@ class Match(Spec):
         None, ge=1e-7, le=1, description="The chance that a match ends after each round, instead of rounds."
     )
     noise: float = Field(0.0, ge=0, le=1, description="The chance that a move is replaced by another.")
-    initial_state: Literal["cooperation", "random"] | None = Field(
+    initial_state: Literal["cooperation", "random", "carry"] | None = Field(
         None,
         description="The imagined rounds that players remember as a match begins: cooperation, or if no "
-        "action is cooperative, random.",
+        "action is cooperative, random. With carry, a pair that has met before goes on from its last rounds.",
     )
     payoffs: Literal["sampled", "expected"] | None = Field(
         None,
@@ -49,6 +49,11 @@ class Match(Spec):
     @property
     def expected_rounds(self) -> float:
         return 1 / self.stop_probability if self.stop_probability else self.rounds or USUAL_ROUNDS
+
+    @property
+    def carries(self) -> bool:
+        """Whether a pair imagines rounds only before its first match, and then goes on from its last."""
+        return self.initial_state == "carry"
 
     @property
     def longest(self) -> int | None:

@@ -1,14 +1,16 @@
 """One agent's genes and tables, laid out for reading."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from coopsim.agents import Agent
 from coopsim.agents.state_names import state_names
 from coopsim.experiment import Experiment
-from coopsim.results.records import Block
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +25,29 @@ class AgentState:
     degree: int | None
     """None in a pool."""
     genes: dict[str, float]
-    """The genes that are one number. A gene for a whole table shows in `innate`."""
+    """The genes that are one number."""
     innate: pd.DataFrame
     """The table that the agent was born with: a row for each state, and a column for each action."""
     learned: pd.DataFrame
     innate_strategy: str | None
     """The greedy moves after CC, CD, DC and DD, for an agent that has such a strategy."""
     learned_strategy: str | None
+    others: dict[str, float | pd.DataFrame]
+    """Its other tables that outlast a match, and the genes that are whole tables."""
+    last_moves: tuple[str, ...]
+    """In a pool of two that carries its state, its own remembered moves, with the latest last."""
+    experiment: Experiment
+    """The cell that it lived in."""
+
+    @property
+    def rule(self) -> Agent:
+        """The description of its type."""
+        return self.experiment.agents[self.type]
+
+    def variables(self) -> dict[str, np.ndarray]:
+        """All that may set it apart from others of its type, by the names that its rule uses."""
+        variables = {**self.genes, **self.others, next(iter(self.rule.tables())): self.learned}
+        return {name: np.asarray(value) for name, value in variables.items()}
 
     def __repr__(self) -> str:
         facts = {"payoff": self.payoff, "cooperation": self.cooperation, **self.genes}
@@ -38,24 +56,45 @@ class AgentState:
         return f"node {self.node!r}, of type {self.type!r}: {numbers}\n{tables}"
 
 
-def agent_state(experiment: Experiment, agents: Block, number: int, label: Any) -> AgentState:
-    own = {column: values[number] for column, values in agents.items()}
-    arena, prefix = experiment.arena, f"{own['type']}."
-    states = state_names(experiment.agents[own["type"]], arena)
+def agent_state(experiment: Experiment, own: Mapping[str, Any], label: Any) -> AgentState:
+    """`own` is the agent's row of the agents table."""
+    arena, prefix, rule = experiment.arena, f"{own['type']}.", experiment.agents[own["type"]]
+    states = state_names(rule, arena)
 
-    def table(origin: str) -> pd.DataFrame:
-        values = own[origin][: len(states) * arena.actions].astype(float).reshape(-1, arena.actions)
-        return pd.DataFrame(values, pd.Index(states, name="state"), list(arena.action_names))
+    def table(values: Any) -> pd.DataFrame:
+        cells = np.array(values[: len(states) * arena.actions], float).reshape(-1, arena.actions)
+        return pd.DataFrame(cells, pd.Index(states, name="state"), list(arena.action_names))
 
+    variables = {
+        name.removeprefix(prefix): table(value) if np.ndim(value) else float(value)
+        for name, value in own.items()
+        if name.startswith(prefix) and value is not None
+    }
+    kept = rule.tables()
+    genes = {
+        name: value for name, value in variables.items() if isinstance(value, float) and name not in kept
+    }
     return AgentState(
         label,
         own["type"],
-        float(own["payoff"]),
-        float(own.get("cooperation", math.nan)),
-        int(own["degree"]) if "degree" in own else None,
-        {name.removeprefix(prefix): float(value) for name, value in own.items() if name.startswith(prefix)},
-        table("innate"),
-        table("learned"),
+        _number(own["payoff"]),
+        _number(own.get("cooperation")),
+        None if own.get("degree") is None else int(own["degree"]),
+        genes,
+        table(own["innate"]),
+        table(own["learned"]),
         own.get("innate_strategy"),
         own.get("learned_strategy"),
+        {name: value for name, value in variables.items() if name not in genes},
+        _moves(int(own.get("last_moves") or 0), arena.action_names),
+        experiment,
     )
+
+
+def _number(value: Any) -> float:
+    return math.nan if value is None else float(value)
+
+
+def _moves(number: int, names: tuple[str, ...]) -> tuple[str, ...]:
+    """The column `last_moves` has the digit 1, and then a digit for each move."""
+    return (*_moves(number // len(names), names), names[number % len(names)]) if number > 1 else ()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from coopsim.experiment import Experiment
     from coopsim.populations import Network, NetworkPopulation
+    from coopsim.results.agent_state import AgentState
     from coopsim.results.tables import Assembly
 
 
@@ -172,6 +173,22 @@ class ResultTables:
     ) -> "pd.DataFrame":
         """One run's agents in one stored generation (the last by default). Row i is the network's node i."""
         return self._generation("agents", cell, replicate, generation).to_pandas()
+
+    def agent(
+        self, node: Any, cell: Choice = 0, replicate: int = 0, generation: int | None = None
+    ) -> "AgentState":
+        """The agent on the node with this label, in one stored generation (the last by default)."""
+        from coopsim.results.agent_state import agent_state
+
+        agents = self._generation("agents", cell, replicate, generation)
+        labels, settings = agents["node"].to_pylist(), self._run(cell, replicate)[0].settings
+        label = str(node) if isinstance(labels[0], str) else node
+        if label not in labels:
+            first = ", ".join(map(repr, labels[:3]))
+            raise ExperimentError(f"no node has the label {node!r}; the {len(labels):,} begin {first}")
+        [own] = agents.slice(labels.index(label), 1).drop_columns(list(settings)).to_pylist()
+        experiment = next(each.experiment for each in self.experiment.cells() if each.settings == settings)
+        return agent_state(experiment, own, own["node"])
 
     def snapshots_of(
         self, cell: Choice = 0, replicates: Sequence[int] = (0,), columns: Sequence[str] | None = None

@@ -59,6 +59,8 @@ def read_match(match: Match | None, endless: bool = False) -> Match:
     match = Match() if match is None else match
     if not isinstance(match, Match):
         raise ExperimentError(f"match must be a coopsim.Match, not {match!r}")
+    if match.carries:
+        raise ExperimentError('the theory is of one match from its start, so initial_state cannot be "carry"')
     if endless and (match.rounds or match.stop_probability):
         raise ExperimentError("an endless match takes neither rounds nor stop_probability")
     return match

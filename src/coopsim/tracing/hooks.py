@@ -51,7 +51,7 @@ def choose(traced: TracedAgent, agent: Agent, state: Any, chance: Value) -> Valu
 
 def rule_of(agent: Any) -> Agent:
     """The agent itself, where a stand-in watches it."""
-    return agent if isinstance(agent, Agent) else rule_of(agent.rule)
+    return agent if isinstance(agent, Agent) else agent.rule
 
 
 def trace_hooks(agent: Agent, layout: Layout) -> Hooks:

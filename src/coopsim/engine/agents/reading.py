@@ -56,4 +56,6 @@ def read_agents(store: Store, index: int, networks: Networks | None) -> dict[str
         codes = read_field(store, index, nodes, Field(STRATEGIES, INT, 0))[:, 0]
         for origin, code in (("innate", codes >> 4), ("learned", codes & 15)):
             columns[f"{origin}_strategy"] = _CODES[np.where(labelled[types], code, -1)]
+    if plan.options.carries and plan.is_pool:
+        columns["last_moves"] = store["last_moves"][index].astype(float)
     return columns | ({"degree": networks.degrees(index)} if networks else {})

@@ -26,6 +26,8 @@ from coopsim.native.jit import inline
 
 def _are_uniform(cell: Experiment, plan: Plan) -> list[bool]:
     arena = cell.arena
+    if plan.options.carries:
+        return [False] * len(plan.programs)
     return [
         not (program.learns or any(isinstance(value, Gene) for value in agent.parameters(arena).values()))
         for agent, program in zip(cell.agents.values(), plan.programs, strict=True)
@@ -62,7 +64,7 @@ class Types(RunVariables):
     has_changed = scratch(FLAG)
     """Set when an agent is replaced by one that differs."""
     is_uniform = setting(WORD, _are_uniform, length=per_type, is_attached=True, depends_on=agents_and_arena)
-    """Whether a type's members are all alike, since they neither learn nor have genes."""
+    """Whether a type's members are all alike, since they have no genes and remember nothing."""
     templates = setting(
         WORD,
         _templates,

@@ -73,6 +73,8 @@ def make_children(address: int, start: int, stop: int) -> None:
             raise_if_faulty(run, agent)
             if batch.compare_with_child:
                 call_with(batch.compare_with_child, run.address, agent, batch.first_spare + number)
+            if batch.carries:
+                call_with(batch.forget_partners, run.address, agent, agent + 1)
             copy_row(batch, batch.first_spare + number, run.first + agent)
             set_type(run, agent, run.births[number].type)
             batch.unsorted[born] = run.first + agent

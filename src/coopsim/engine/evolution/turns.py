@@ -12,6 +12,7 @@ from numba import int64
 
 from coopsim.engine.evolution import world  # noqa: F401  (It gives a run its methods.)
 from coopsim.engine.jitted.rules import JittedRule, compile_caller
+from coopsim.engine.match.carrying import carried_state
 from coopsim.engine.networks.adjacency import takes_part
 from coopsim.engine.payoff_table.renewal import change_type, looks_up_events, renew
 from coopsim.engine.phases import CHANCE, GENES, TABLES
@@ -110,4 +111,4 @@ def evolution_uses(plan: Plan) -> tuple[set[str], set[str]]:
     """What turns and births read and write."""
     reads = {CHANCE, "types", "latest_tallies"} | (set() if plan.is_pool else {"edge_ends"})
     inherited = plan.match_uses.reads & {GENES, TABLES}
-    return reads | inherited, {"types", "counts", "fitnesses", *inherited}
+    return reads | inherited, {"types", "counts", "fitnesses", *inherited, *carried_state(plan)}

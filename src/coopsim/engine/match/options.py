@@ -8,11 +8,13 @@ class KernelOptions:
     noisy: bool = False
     imagined_action: int | None = 0
     """What everyone played in the imagined rounds before a match; None for random moves."""
+    carries: bool = False
+    """A pair that has met before goes on from its last moves, and imagines none."""
     draws_seats: bool = False
     random_length: bool = False
     one_round: bool = False
     tracks_edges: bool = False
-    """Matches have weights, and what each pays is noted for its edge."""
+    """Seats know their edges, matches have weights, and what each pays is noted."""
     tracks_greedy: bool = False
     """Every change of a greedy action is noted."""
     keeps_pairs: bool = False

@@ -5,6 +5,7 @@ from typing import Any
 
 from coopsim.engine.agents.rows import ROWS
 from coopsim.engine.kernels.dispatch import ITEMS, LISTED, LOOK_AHEAD
+from coopsim.engine.match.carrying import NOT_MET, last_moves_place, packed, unpacked
 from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.player import History, MatchInputs, Player
 from coopsim.engine.match.seat_random import SEATING_DRAW
@@ -22,6 +23,8 @@ SIDES = (0, 1)
 class PairKernel(Kernel):
     """An item is the seat of the player who has the first program."""
 
+    player_class = Player
+
     def __init__(self, programs: tuple[Program, Program], options: KernelOptions) -> None:
         super().__init__()
         self.options, self.actions = options, programs[0].layout.actions
@@ -30,11 +33,15 @@ class PairKernel(Kernel):
             self._prefetch()
         first = self.variable(LISTED)
         seats = first, first ^ 1
-        self.inputs = MatchInputs(self, options, self.variable(seat_field(first, "run")))
+        run = self.variable(seat_field(first, "run"))
+        self.inputs = MatchInputs(self, options, run)
         self.length: Any = 1 if options.one_round else self.variable(seat_field(first, "length"))
         self.stream = self.variable(seat_field(first, "stream"))
         self.players = [
-            Player(self.inputs, programs[side], seat_field(seats[side], "agent")) for side in SIDES
+            self.player_class(self.inputs, programs[side], seat_field(seats[side], "agent")) for side in SIDES
+        ]
+        self.last_moves = [
+            last_moves_place(options, run, self.players[side].row, seats[side]) for side in SIDES
         ]
         self.payoffs = {precision: self._read_payoffs(precision) for precision in (FLOAT, DOUBLE)}
         self.earned = [self.variable(0, DOUBLE) for _ in SIDES]
@@ -83,10 +90,7 @@ class PairKernel(Kernel):
             toss = (players[0].draw(SEATING_DRAW) ^ players[1].draw(SEATING_DRAW)) < 0
             players[0].role = self.variable(toss ^ ((self.stream & 1) == 1))
             players[1].role = ~players[0].role
-        past = [
-            [self.variable(player.imagined_move(draw), move_type) for draw in range(1 - self.memory, 1)]
-            for player in players
-        ]
+        past = [[self.variable(move, move_type) for move in self._first_past(side)] for side in SIDES]
         chosen: list[Any] = [None, None]  # The coming move of each player who looks ahead.
         for side, player in enumerate(players):
             player.begin()
@@ -104,6 +108,17 @@ class PairKernel(Kernel):
             self._play_round(past, chosen, counts, played)
         if counts:
             self._add_counted(counts)
+        if self.options.carries:
+            self.write((self.last_moves[side], packed(past[side], self.actions)) for side in SIDES)
+
+    def _first_past(self, side: int) -> list[Any]:
+        """A player's own moves in the rounds that are remembered as the match begins."""
+        imagined = [self.players[side].imagined_move(draw) for draw in range(1 - self.memory, 1)]
+        if not self.options.carries:
+            return imagined
+        last = self.last_moves[side]
+        carried = unpacked(last, self.memory, self.actions)
+        return [where(last == NOT_MET, *moves) for moves in zip(imagined, carried, strict=True)]
 
     def _play_round(self, past: list[list[Value]], chosen: list[Any], counts: Any, played: Any) -> None:
         players, writes = self.players, []
@@ -120,7 +135,12 @@ class PairKernel(Kernel):
             )
             if following is not None:
                 writes.append((chosen[side], following))
-            writes += [*changes, *zip(past[side], [*past[side], own][1:], strict=True)]
+            writes += changes
+            for remembered, move in zip(past[side], [*past[side], own][1:], strict=True):
+                # Once a lane's match has ended, its moves matter only if they are carried.
+                writes.append(
+                    (remembered, where(is_playing, move, remembered) if self.options.carries else move)
+                )
             if not counts:
                 earned, payoff = self.earned[side], self._payoff(DOUBLE, player, own, other)
                 writes.append((earned, where(is_playing, earned + payoff, earned)))

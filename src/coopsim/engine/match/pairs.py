@@ -6,7 +6,7 @@ from coopsim.engine.kernels.compiling import compile_for_batch
 from coopsim.engine.kernels.dispatch import LENGTH_CLASSES, dispatch, sort_by_key
 from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.pair_kernel import PairKernel
-from coopsim.engine.match.settings import kernel_options
+from coopsim.engine.match.settings import has_pair_kernels, kernel_options
 from coopsim.engine.match.waves import sort_into_waves
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
@@ -39,9 +39,7 @@ def _kernels(setup: Setup) -> list[int]:
     ]
 
 
-class Pairs(
-    BatchVariables, when=lambda plan: not plan.is_grouped and (plan.plays_matches or plan.plays_for_table)
-):
+class Pairs(BatchVariables, when=has_pair_kernels):
     pair_kernels = setting(INT, _kernels, length=lambda setup: len(setup.plan.distinct_programs) ** 2)
 
 

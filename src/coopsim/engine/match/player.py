@@ -40,8 +40,9 @@ class Player:
         self, inputs: MatchInputs, program: Program, row: Value, kind: type[KernelAgent] = KernelAgent
     ) -> None:
         self.inputs, self.program, self.rule = inputs, program, program.agent
-        self.row = inputs.kernel.variable(row)
-        self.agent = kind(inputs.kernel, program.layout, self.row, *inputs.payoff_range)
+        self.kernel = inputs.kernel
+        self.row = self.kernel.variable(row)
+        self.agent = kind(self.kernel, program.layout, self.row, *inputs.payoff_range)
         self.role: Any = 0
         self.before_rounds: Write | None = None
         """In a kernel that loops over rounds, the last statement before the loop."""
@@ -49,7 +50,7 @@ class Player:
     def sit(self, stream: Value) -> None:
         """Open the seat's random numbers."""
         opened = seat_random.open_seat(self.inputs.key, self.inputs.tweak, stream)
-        self.counter, self.tweak = map(self.inputs.kernel.variable, opened)
+        self.counter, self.tweak = map(self.kernel.variable, opened)
 
     def draw(self, number: Any) -> Value:
         return seat_random.scramble(self.counter + number * seat_random.STEP, self.tweak)
@@ -72,10 +73,16 @@ class Player:
         self.agent.start(self.program.lasting("match"))
         self.agent.run(self.rule.begin)
 
+    def choose(self, state: Any, chance: Value) -> Any:
+        return choose(self.agent, self.rule, state, chance)
+
+    def learn(self, step: Step) -> None:
+        self.agent.run(self.rule.learn, step)
+
     def move(self, history: History, number: Any) -> Any:
         """Its move in the round of this number, counted from 1, after noise."""
         draw, offset = self.draw(number), seat_random.seat_offset(self.counter)
-        action = choose(self.agent, self.rule, self.state(history), seat_random.as_chance(draw, offset))
+        action = self.choose(self.state(history), seat_random.as_chance(draw, offset))
         if self.before_rounds is not None and not self.inputs.options.one_round:
             action = seat_random.with_whole_comparisons(action, draw, offset, self.agent.parameters())
         if self.inputs.options.noisy:
@@ -93,7 +100,7 @@ class Player:
             if self.before_rounds is not None:
                 cells = join(state, own, actions), join(next_state, following, actions)
                 carried = CarriedCell(*cells, self.before_rounds)
-        self.agent.run(self.rule.learn, Step(state, own, other, payoff, next_state, following))
+        self.learn(Step(state, own, other, payoff, next_state, following))
         return following, self.changes(is_playing, carried)
 
     def changes(self, is_playing: Any = True, carried: CarriedCell | None = None) -> Writes:

@@ -31,6 +31,10 @@ def _payoffs(cell: Experiment, plan: Plan) -> Any:
     return cell.game.seat_payoffs().ravel()  # type: ignore[attr-defined]
 
 
+def has_pair_kernels(plan: Plan) -> bool:
+    return not plan.is_grouped and (plan.plays_matches or plan.plays_for_table)
+
+
 def _payoff_count(setup: Setup) -> int:
     return 2 * setup.plan.actions**2
 
@@ -42,9 +46,7 @@ class MatchSettings(RunVariables):
     payoff_range = setting(SINGLE, _payoff_range, length=2)
 
 
-class PairPayoffs(
-    RunVariables, when=lambda plan: not plan.is_grouped and (plan.plays_matches or plan.plays_for_table)
-):
+class PairPayoffs(RunVariables, when=has_pair_kernels):
     """By seat, own action and the other's. Agents learn in single precision, and earn in double."""
 
     double_payoffs = setting(REAL, _payoffs, length=_payoff_count)

@@ -1,32 +1,52 @@
-"""One match between two agents, played by the usual kernel, which here also writes down each round."""
+"""One match between two agents, played by the usual kernel, which here follows a script and keeps a log."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from coopsim.agents import Agent, Step
+from coopsim.agents import Step
+from coopsim.agents.choice import greedy
+from coopsim.engine.agents.kernel_agent import CarriedCell
 from coopsim.engine.batch import Batch
 from coopsim.engine.kernels.compiling import compile_for_batch
 from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.pair_kernel import PairKernel
-from coopsim.engine.match.player import Player
+from coopsim.engine.match.player import History, Player, Writes
 from coopsim.engine.match.tallies import PLAYS
 from coopsim.engine.plan import Plan, Run
-from coopsim.engine.variables import REAL, BatchVariables, scratch
+from coopsim.engine.variables import REAL, WORD, BatchVariables, scratch
 from coopsim.lanes.expressions import at
 from coopsim.lanes.kernel import Memory
-from coopsim.lanes.values import DOUBLE, Value
+from coopsim.lanes.values import DOUBLE, INT, Value, cast, where
+from coopsim.tracing.hooks import action_type
 from coopsim.tracing.layout import Layout
 from coopsim.tracing.program import Program
 
 _STEP_COLUMNS = 3  # role, state and action
+_FREE = -1  # In `scripted_moves`, a move that the script leaves open.
 
 
 class Transcript(BatchVariables):
     transcript = scratch(REAL, 0, is_attached=True)
+    scripted_moves = scratch(WORD, 0, is_attached=True)
+    """By round and agent. The remembered rounds come before the first, and one more follows the last."""
+    frozen_agents = scratch(WORD, 0, is_attached=True)
+
+
+@dataclass(frozen=True)
+class Script:
+    """How one agent's match departs from that of a newborn."""
+
+    variables: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """What the fields of its row hold as the match begins, by name."""
+    is_frozen: bool = False
+    past: Sequence[int] = ()
+    """Its moves in the rounds before the first, with the latest last."""
+    forced: Mapping[int, int] = field(default_factory=dict)
+    """Its moves in some rounds, which are numbered from 1."""
 
 
 @dataclass(frozen=True)
@@ -53,69 +73,102 @@ def match_length(run: Run) -> int:
     return int(batch.store["latest_tallies"][0, 0, PLAYS:].sum())
 
 
-def transcribe(run: Run, rounds: int) -> dict[str, Side]:
-    """By type. The run is one match in a pool of two, and `rounds` is its `match_length`."""
+def transcribe(run: Run, rounds: int, scripts: Mapping[str, Script]) -> dict[str, Side]:
+    """By type, as the scripts are. The run is one match in a pool of two, and `rounds` its `match_length`."""
     batch = Batch([run])
-    plan, columns = batch.plan, log_columns(batch.plan)
+    plan, store, columns = batch.plan, batch.store, log_columns(batch.plan)
     log, programs = np.zeros((rounds, 2, columns)), plan.distinct_programs
     kernels = [
-        _logging_kernel(a, b, plan.options, columns) if a.key <= b.key else 0
+        _scripted_kernel(a, b, plan.options, columns) if a.key <= b.key else 0
         for a in programs
         for b in programs
     ]
-    batch.store.set("pair_kernels", kernels)
-    batch.store.set("transcript", log)
+    types = store["types"][0].tolist()
+    names = [list(run.experiment.agents)[number] for number in types]
+    layouts = [plan.programs[number].layout for number in types]
+    memory = max(program.memory for program in programs)
+    store.set("pair_kernels", kernels)
+    store.set("transcript", log)
+    store.set("scripted_moves", np.column_stack([_moves(scripts[name], memory, rounds) for name in names]))
+    store.set("frozen_agents", [scripts[name].is_frozen for name in names])
+    for row, layout, name in zip(store["rows"][0], layouts, names, strict=True):
+        for variable, values in scripts[name].variables.items():
+            place = layout.fields[variable]
+            words = row[place.word : place.word + place.words]
+            words.view(np.float64 if place.type == DOUBLE else np.float32)[:] = np.ravel(values)
     batch.advance(1)
-    sides, names = {}, list(run.experiment.agents)
-    for agent, name in enumerate(batch.agents(0)["type"]):
-        sizes = _table_sizes(plan.programs[names.index(name)].layout)
+    sides = {}
+    for agent, (name, layout) in enumerate(zip(names, layouts, strict=True)):
+        sizes = _table_sizes(layout)
         tables = np.split(log[:, agent, _STEP_COLUMNS:], np.cumsum(list(sizes.values())), axis=1)
         roles, states, actions = log[:, agent, :_STEP_COLUMNS].astype(int).T
         sides[name] = Side(roles, states, actions, dict(zip(sizes, tables, strict=False)))
     return sides
 
 
+def _moves(script: Script, memory: int, rounds: int) -> np.ndarray:
+    moves = np.full(memory + rounds + 1, _FREE)
+    given = dict(enumerate(script.past, start=1 - len(script.past))) | dict(script.forced)
+    for number, move in given.items():
+        if -memory < number <= rounds:
+            moves[memory + number - 1] = move
+    return moves
+
+
 @cache
-def _logging_kernel(a: Program, b: Program, options: KernelOptions, columns: int) -> int:
-    return compile_for_batch(_LoggingKernel((a, b), options, columns), 1)
+def _scripted_kernel(a: Program, b: Program, options: KernelOptions, columns: int) -> int:
+    return compile_for_batch(_ScriptedKernel((a, b), options, columns), 1)
 
 
 def _table_sizes(layout: Layout) -> dict[str, int]:
     return {name: max(layout.fields[name].cells, 1) for name in layout.tables}
 
 
-class _Watched:
-    """A rule, with a function that hears of each step that it learns from."""
+class _ScriptedPlayer(Player):
+    kernel: "_ScriptedKernel"
 
-    def __init__(self, rule: Agent, hear: Callable[[Step], None]) -> None:
-        self.rule, self._hear = rule, hear
+    @property
+    def _is_frozen(self) -> Value:
+        return Memory("frozen_agents", 1).place(INT, self.row) != 0
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.rule, name)
+    def _scripted(self, number: Any, otherwise: Any) -> Value:
+        move = Memory("scripted_moves", 2).place(INT, self.kernel.memory + number - 1, 0, self.row)
+        return where(move == _FREE, otherwise, cast(move, action_type(self.kernel.actions)))
 
-    def learn(self, me: Any, step: Step) -> None:
-        self._hear(step)
-        self.rule.learn(me, step)
+    def imagined_move(self, draw: int) -> Any:
+        return self._scripted(draw, super().imagined_move(draw))
+
+    def choose(self, state: Any, chance: Value) -> Any:
+        best = greedy(getattr(self.agent.me, self.program.layout.preferences)[state])
+        return where(self._is_frozen, best, super().choose(state, chance))
+
+    def move(self, history: History, number: Any) -> Any:
+        return self._scripted(number, super().move(history, number))
+
+    def learn(self, step: Step) -> None:
+        # The step is logged at once, since it is made of variables that the round is about to change.
+        seen = self.role, step.state, step.action
+        self.kernel.write((self.kernel.entry(self, column), value) for column, value in enumerate(seen))
+        super().learn(step)
+
+    def changes(self, is_playing: Any = True, carried: CarriedCell | None = None) -> Writes:
+        return super().changes(~self._is_frozen & is_playing, carried)
 
 
-class _LoggingKernel(PairKernel):
+class _ScriptedKernel(PairKernel):
+    player_class = _ScriptedPlayer
+
     def __init__(self, programs: tuple[Program, Program], options: KernelOptions, columns: int) -> None:
         self._log = Memory("transcript", 2 * columns)
         super().__init__(programs, options)
 
-    def _play_match(self) -> None:
-        self._round = self.variable(0)
-        for player in self.players:
-            player.rule = _Watched(player.rule, lambda step, player=player: self._note(player, step))  # type: ignore[assignment, misc]
-        super()._play_match()
-
-    def _entry(self, player: Player, column: Any) -> Value:
+    def entry(self, player: Player, column: Any) -> Value:
+        """The log's place for this player in the current round."""
         return self._log.place(DOUBLE, 2 * self._round + player.row, 0, column)
 
-    def _note(self, player: Player, step: Step) -> None:
-        """At once, since a step is made of variables that the round is about to change."""
-        seen = player.role, step.state, step.action
-        self.write((self._entry(player, column), value) for column, value in enumerate(seen))
+    def _play_match(self) -> None:
+        self._round = self.variable(0)
+        super()._play_match()
 
     def _play_round(self, *arguments: Any, **named: Any) -> None:
         super()._play_round(*arguments, **named)
@@ -124,6 +177,6 @@ class _LoggingKernel(PairKernel):
             for name, cells in _table_sizes(player.program.layout).items():
                 table = player.agent.read(name)
                 with self.loop(cells) as cell:
-                    self.write([(self._entry(player, first + cell), at(table, cell))])
+                    self.write([(self.entry(player, first + cell), at(table, cell))])
                 first += cells
         self.write([(self._round, self._round + 1)])

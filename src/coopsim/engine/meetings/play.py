@@ -8,6 +8,7 @@ from coopsim.engine.agents.rows import copy_row
 from coopsim.engine.evolution.fitness import keep_latest
 from coopsim.engine.kernels.dispatch import ROUNDS_BETWEEN_INTERRUPTS
 from coopsim.engine.loop import has_stopped
+from coopsim.engine.match.carrying import carried_state
 from coopsim.engine.match.groups import play_groups
 from coopsim.engine.match.pairs import play_pairs
 from coopsim.engine.meetings.network import seat_network
@@ -134,7 +135,10 @@ class Playing(BatchVariables, when=lambda plan: plan.plays_matches):
 
 def meeting_uses(plan: Plan) -> Uses:
     """What playing reads and writes. On a network, chance decides only the order of the meetings."""
-    reads, writes = {"types", *plan.match_uses.reads}, {"tallies", *plan.match_uses.writes}
+    reads, writes = (
+        {"types", *plan.match_uses.reads},
+        {"tallies", *plan.match_uses.writes, *carried_state(plan)},
+    )
     if plan.is_pool or plan.mixes:
         reads.add(CHANCE)
     if not plan.is_pool:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 
 from coopsim.engine.loop import stream_key
+from coopsim.engine.match.carrying import NOT_MET, carried_state
 from coopsim.engine.meetings.seats import NO_END
 from coopsim.engine.networks.adjacency import build_adjacency, per_end
 from coopsim.engine.phases import CHANCE, Phase, Position, declares_phases
@@ -101,6 +102,8 @@ def _move_link(run: RunView, node: int) -> None:
             _detach(run, far)
             _attach(run, far, other)
             run.edge_payoffs[far] = run.edge_payoffs[far ^ 1] = math.inf
+            if batch.carries:
+                run.edge_last_moves[far] = run.edge_last_moves[far ^ 1] = NOT_MET
             return
 
 
@@ -123,4 +126,4 @@ def relink(address: int) -> None:
 def _phases(plan: Plan) -> Iterator[Phase]:
     if plan.relinks:
         edges = {"edge_ends", "edge_payoffs"}
-        yield Phase("relink", Position.RELINK, relink, edges | {CHANCE}, edges, "later")
+        yield Phase("relink", Position.RELINK, relink, edges | {CHANCE}, edges | carried_state(plan), "later")

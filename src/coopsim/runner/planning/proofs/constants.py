@@ -48,6 +48,7 @@ def _has_chance_in_matches(scene: CellScene) -> bool:
         scene.has_noise
         or conditions.draws_seats
         or conditions.random_length
+        or (conditions.carries and (scene.evolution is not None or scene.relinks))
         or any(p.uses_chance or (p.memory and conditions.imagined_action is None) for p in programs)
     )
 

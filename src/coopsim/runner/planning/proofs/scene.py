@@ -45,7 +45,7 @@ class CellScene:
         if self.has_noise:
             return dict.fromkeys(self.types, everything)
         imagined = self.plan.options.imagined_action
-        start = everything if imagined is None else frozenset([imagined])
+        start = everything if imagined is None or self.plan.options.carries else frozenset([imagined])
         flips = self.cell.match.noise == 1
         played: dict[str, Actions] = dict.fromkeys(self.types, frozenset())
         while True:
