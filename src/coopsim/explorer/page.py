@@ -202,6 +202,6 @@ class Page:
         self._wish(selected=node)
 
     def _close(self) -> None:
-        players, self._playback, self._candidate = (self._playback, self._candidate), None, None
-        for playback in filter(None, players):
+        playbacks, self._playback, self._candidate = (self._playback, self._candidate), None, None
+        for playback in filter(None, playbacks):
             playback.close()
