@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from coopsim.experiment import Experiment
+from coopsim.experiment import Experiment, Timeline
 from coopsim.experiment.tables import FAMILIES
 from coopsim.genes import LARGEST, Gene
 from coopsim.populations import NetworkPopulation
@@ -30,6 +30,11 @@ def reference() -> str:
     parts = [OPENING, "## Top level\n", table(Experiment, top)]
     for name, family in FAMILIES.items():
         parts += section(name, family)
+    parts += [
+        "## [schedule]\n\nEach scheduled key takes a table.\n",
+        described(Timeline),
+        table(Timeline, Timeline.model_fields),
+    ]
     return "\n".join(parts)
 
 

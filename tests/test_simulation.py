@@ -67,7 +67,7 @@ def test_measures_are_current_between_recorded_generations():
 @pytest.mark.parametrize("name", ["experiment", "replicate", "generation", "labels", "layout", "seed"])
 def test_an_assignment_that_the_run_would_ignore_is_refused(name):
     simulation = cs.Simulation(LEARNERS, replicate=1)
-    with pytest.raises(AttributeError, match=rf"Simulation\.{name} cannot be set.*with_settings"):
+    with pytest.raises(AttributeError, match=rf"Simulation\.{name} cannot be assigned.*simulation.set"):
         setattr(simulation, name, 2)
     assert (simulation.experiment.match, simulation.replicate) == (LEARNERS.match, 1)
 
@@ -181,3 +181,58 @@ def test_closing_ends_a_generation_under_way():
     threading.Timer(0.5, simulation.close).start()
     with pytest.raises(cs.RunError, match="was closed"):
         simulation.step()
+
+
+def changing(**changes):
+    values = {
+        "population": cs.Lattice(width=4, height=4),
+        "agents": {name: cs.FixedStrategy(strategy=name) for name in ("tit_for_tat", "defector")},
+        "evolution": cs.Fermi(),
+        "match": cs.Match(rounds=5),
+        "generations": 40,
+        "replicates": 1,
+        "seed": 2,
+    }
+    return cs.Experiment(**values | changes)
+
+
+def test_set_is_a_schedule_that_a_run_repeats():
+    ramp = {"match.rounds": {"at": [0, 30], "values": [5, 25], "ramp": True}}
+    simulation = cs.Simulation(changing(schedule=ramp)).step(19)
+    assert simulation.measures["defector.share"] in (0, 1)
+    simulation.set({"evolution.type_mutation_rate": 0.2, "match.rounds": 3}).step(5)
+    simulation.set({"game.T": 1}).set({"game": {"T": 4}}).finish()
+    assert simulation.experiment.schedule["game.T"] == cs.Timeline(at=[25], values=[4])
+    assert 0 < simulation.series["defector.share"][20:].mean() < 1
+    again = cs.run(simulation.experiment, progress=False).series.drop(columns="replicate")
+    pd.testing.assert_frame_equal(simulation.series, again)
+    assert list(simulation.reset().experiment.schedule) == ["match.rounds"]
+
+
+def test_a_fork_goes_on_alone():
+    simulation = cs.Simulation(changing()).step(3).set({"evolution.type_mutation_rate": 0.1})
+    same, other = simulation.fork(), simulation.fork().set({"game.T": 9})
+    other.finish().close()
+    assert (simulation.generation, same.generation) == (3, 3)
+    pd.testing.assert_frame_equal(same.finish().series, simulation.finish().series)
+    assert (other.series["payoff"] == same.series["payoff"])[:4].all()
+    assert (other.series["payoff"] != same.series["payoff"]).any()
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"match.noise": 2}, r"match\.noise"),
+        ({"evolution.kind": "tournament"}, "only a number"),
+        ({"evolution.update": "sync"}, "must be a finite number"),
+        ({"evolution.mutation_rate": 0.1}, "would do nothing"),
+        ({"game.T": 4, "game.X": 1}, "names nothing"),
+    ],
+)
+def test_a_refused_change_leaves_the_run_as_it_was(settings, message):
+    simulation = cs.Simulation(changing()).step(2)
+    with pytest.raises(cs.ExperimentError, match=message):
+        simulation.set(settings)
+    pd.testing.assert_frame_equal(simulation.finish().series, cs.Simulation(changing()).finish().series)
+    with pytest.raises(cs.ExperimentError, match="has ended"):
+        simulation.set({"game.T": 4})

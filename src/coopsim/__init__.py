@@ -51,7 +51,12 @@ if TYPE_CHECKING:
         World as World,
         WrightFisher as WrightFisher,
     )
-    from coopsim.experiment import Cell as Cell, Experiment as Experiment
+    from coopsim.experiment import (
+        Cell as Cell,
+        Experiment as Experiment,
+        Start as Start,
+        Timeline as Timeline,
+    )
     from coopsim.games import (
         Centipede as Centipede,
         Donation as Donation,
@@ -95,7 +100,7 @@ _NAMES = {
     "errors": "CoopsimError ExperimentError RunError",
     "evolution": "BestNeighbor BirthDeath DeathBirth Fermi ImitationRule ProportionalImitation Relinking "
     "Tournament TurnoverRule UpdateRule World WrightFisher",
-    "experiment": "Cell Experiment",
+    "experiment": "Cell Experiment Start Timeline",
     "games": "Centipede Donation Game GroupGame Match MatrixGame PairGame Pricing PrisonersDilemma "
     "PublicGoods Snowdrift",
     "genes": "Gene Heritable heritable",

@@ -1,5 +1,6 @@
 """One run, a generation at a time."""
 
+import copy
 import os
 import weakref
 from collections.abc import Mapping
@@ -11,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from coopsim.errors import ExperimentError
-from coopsim.experiment import Experiment, check_can_run
+from coopsim.experiment import Cell, Experiment, check_can_run
 from coopsim.experiment.model import MOST_REPLICATES, draw_seed
+from coopsim.experiment.periods import period_of, with_settings_from
 from coopsim.mistakes import suggestion
 from coopsim.populations import Lattice, Network
 from coopsim.results.agent_state import AgentState, agent_state
@@ -25,6 +27,7 @@ from coopsim.runner.planning.arguments import as_experiment
 from coopsim.runner.planning.budget import fit_machine
 from coopsim.runner.planning.cells import plan_cells
 from coopsim.runner.planning.machine import available_cores
+from coopsim.runner.planning.starts import StartReader
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,12 +52,19 @@ class Simulation:
     ) -> None:
         experiment = as_experiment(experiment)
         check_can_run(experiment)
-        chosen = _chosen_cell(experiment, cell)
+        found, starts = _chosen_cell(experiment, cell), StartReader(experiment)
+        chosen = found.experiment
         self._replicate = _whole_number("replicate", replicate, MOST_REPLICATES - 1)
         seed = draw_seed() if chosen.seed is None else chosen.seed
         replicates = max(chosen.replicates, self.replicate + 1)
-        self._experiment = Experiment(**vars(chosen) | {"seed": seed, "replicates": replicates})
-        [self._cell] = plan_cells(self.experiment.with_settings({"replicates": 1, "snapshots": []}))
+        # Taken out of its sweep, the cell can no longer find the stored cell by its own settings.
+        start = chosen.start and chosen.start.model_copy(update={"cell": starts.stored_cell(found)})
+        self._first_experiment = Experiment(
+            **vars(chosen) | {"seed": seed, "replicates": replicates, "start": start}
+        )
+        [self._cell] = plan_cells(
+            self._first_experiment.with_settings({"replicates": 1, "snapshots": []}), starts
+        )
         fit_machine([self._cell], None, on_disk=True)
         self._start()
 
@@ -62,14 +72,14 @@ class Simulation:
         """The run would never see a new value, so it is refused."""
         if hasattr(Simulation, name) or (type(self) is Simulation and not name.startswith("_")):
             raise AttributeError(
-                f"Simulation.{name} cannot be set, since the run would ignore it; make another, as in "
-                'Simulation(simulation.experiment.with_settings({"match.noise": 0.1}), replicate=1)'
+                f"Simulation.{name} cannot be assigned, since the run would ignore it; change a number with "
+                'simulation.set({"match.noise": 0.1}), or make another Simulation'
             )
         super().__setattr__(name, value)
 
     @property
     def experiment(self) -> Experiment:
-        """The chosen cell, with its seed. If it had none, one was drawn."""
+        """The chosen cell with its seed, which is drawn if it had none. Its schedule holds what `set` did."""
         return self._experiment
 
     @property
@@ -86,8 +96,29 @@ class Simulation:
         """Play to the last generation, or until a stopping rule ends the run."""
         return self.step(self.experiment.generations)
 
+    def set(self, settings: Mapping[str, float]) -> Self:
+        """From the next generation on, these numbers have these values. The keys are those of a schedule."""
+        from coopsim import engine
+
+        with self._run.at_rest() as run:
+            if run.played == run.end:
+                raise ExperimentError("the run has ended, so nothing can be set; raise its generations")
+            played = self._cell.experiment.model_copy(update={"schedule": self.experiment.schedule})
+            played = with_settings_from(played, run.played, settings)
+            engine.check(period_of(played, run.played))
+            run.reschedule(played.schedule)
+        self._experiment = self.experiment.model_copy(update={"schedule": played.schedule})
+        return self
+
+    def fork(self) -> Self:
+        """A copy that goes on by itself. It draws the same random numbers, so only `set` makes it differ."""
+        fork = copy.copy(self)
+        with self._run.at_rest() as run:
+            fork._play(run.copy())
+        return fork
+
     def reset(self) -> Self:
-        """Go back to generation 0 of the same run."""
+        """Go back to generation 0 of the same run, and forget what `set` did."""
         self.close()
         self._start()
         return self
@@ -172,7 +203,7 @@ class Simulation:
         """Where the agents stand in pictures. It is worked out once, so that they stay in place."""
         from coopsim.viz.layout import grid_layout, network_layout, pool_layout
 
-        population = self.experiment.population
+        population = self._cell.experiment.population
         if isinstance(population, Lattice) and not self.experiment.relinking:
             return grid_layout(population.node_count, population.width)
         network = self.network
@@ -203,8 +234,11 @@ class Simulation:
 
     def _start(self) -> None:
         threads = threads_for([Job(self._cell, self.replicate)], 1, available_cores())
-        self._run = SteppedRun(self._cell.experiment, self.replicate, threads)
-        self._stop = weakref.finalize(self, self._run.stop)
+        self._experiment = self._first_experiment
+        self._play(SteppedRun(self._cell.experiment, self.replicate, threads))
+
+    def _play(self, run: SteppedRun) -> None:
+        self._run, self._stop = run, weakref.finalize(self, run.stop)
 
     def _table(self, name: str, block: Block) -> pd.DataFrame:
         [run] = self._cell.stored.runs
@@ -219,7 +253,7 @@ def _whole_number(name: str, value: Any, most: float = np.inf) -> int:
     return int(value)
 
 
-def _chosen_cell(experiment: Experiment, choice: int | Mapping[str, Any] | None) -> Experiment:
+def _chosen_cell(experiment: Experiment, choice: int | Mapping[str, Any] | None) -> Cell:
     cells = experiment.cells()
     if choice is not None and not isinstance(choice, Mapping):
         choice = _whole_number("cell", choice, len(cells) - 1)
@@ -230,4 +264,4 @@ def _chosen_cell(experiment: Experiment, choice: int | Mapping[str, Any] | None)
             f"a simulation plays one cell, and there are {len(others) + 1:,} to choose from; give its number "
             f"in experiment.cells(), or its settings, as in cell={cells[first].settings}"
         )
-    return cells[first].experiment
+    return cells[first]

@@ -32,6 +32,10 @@ class Spec(BaseModel):
         """A user's class may read a global that has since changed, so nothing worked out from it is kept."""
         return cls.__module__.startswith("coopsim.")
 
+    @classmethod
+    def takes_whole_number(cls, key: str) -> bool:
+        return _declared_types(cls, key) == {int}
+
     def unused_keys(self, cell: Any) -> dict[str, str]:
         """The keys of this table that make no difference in this cell, each with the reason.
 

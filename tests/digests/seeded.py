@@ -41,6 +41,8 @@ def digest_of(data):
     results, digest = cs.run(read_experiment(data), workers=1, progress=False), hashlib.sha256()
     for table in (results.replicates, results.series, results.agents):
         for name, column in sorted(table.items()):
+            if table is results.agents and "." in name and name not in (*results.measures, *results.axes):
+                continue  # The further variables of a type show in how it goes on to play.
             digest.update(name.encode())
             if name in ("innate", "learned"):
                 digest.update(np.concatenate(column.tolist()).astype("<f8").tobytes())

@@ -84,7 +84,7 @@ def test_a_variable_outside_the_engine_is_refused():
 
 def phases_for(**settings):
     [cell] = cs.Experiment(agents=FIXED, seed=1, **settings).cells()
-    return list(phases.phases_of(engine.batch_key(cell.experiment)))
+    return list(phases.phases_of(engine.plan_of(cell.experiment)))
 
 
 def test_a_shortcut_is_off_for_a_phase_that_it_does_not_know():

@@ -199,7 +199,7 @@ def test_the_payoff_table_changes_nothing_on_networks(setup, rule, monkeypatch):
 def test_a_pool_whose_matches_are_given_plays_them(matches):
     """With one match an agent meets one type, and so earns one of the game's own payoffs."""
     experiment = snowdrift(population=cs.Pool(size=30, matches=matches), generations=2)
-    assert not engine.batch_key(experiment.cells()[0].experiment).uses_payoff_table
+    assert not engine.plan_of(experiment.cells()[0].experiment).uses_payoff_table
     payoffs = set(cs.run(experiment, progress=False).agents.payoff)
     assert (payoffs <= {0, 1, 2, 6}) == (matches == 1)
 

@@ -67,7 +67,7 @@ def test_the_plan_follows_a_network_file_that_was_edited(tmp_path):
     for size in (4, 40):
         path.write_text("".join(f"{node} {(node + 1) % size}\n" for node in range(size)))
         experiment = cs.Experiment(population=cs.NetworkFile(path), agents={"a": cs.FixedStrategy()}, seed=0)
-        assert engine.batch_key(experiment).size == experiment.population.node_count == size
+        assert engine.plan_of(experiment).size == experiment.population.node_count == size
 
 
 def test_the_plan_follows_the_order_of_the_types():

@@ -5,23 +5,30 @@ from numpy.testing import assert_allclose, assert_array_equal
 from plain import Simulation
 
 from coopsim import engine
+from coopsim.experiment.start import ReadStart
+from coopsim.runner.planning.starts import StartReader
 
 SUMS = ("payoff", "cooperation")  # added in another order, so equal only to rounding
 ROUNDING = {"rtol": 1e-11, "atol": 1e-11}
 
 
-def batch_of(experiment, replicates=1, **options):
+def played_cell(experiment):
+    if isinstance(experiment.start, ReadStart):
+        return experiment
     [cell] = experiment.cells()
-    return engine.Batch(
-        [engine.Run(cell.experiment, replicate) for replicate in range(replicates)], **options
-    )
+    return StartReader(experiment).read(cell)
 
 
-def assert_engine_equals_plain(experiment, replicates=2, own_measures=lambda twin: {}, **options):
+def batch_of(experiment, replicates=1, **options):
+    cell = played_cell(experiment)
+    return engine.Batch([engine.Run(cell, replicate) for replicate in range(replicates)], **options)
+
+
+def assert_engine_equals_plain(experiment, replicates=2, own_measures=lambda twin: {}, twins=None, **options):
     """After every generation: agents' state exactly, and measures to rounding. Gives the batch."""
-    experiment = experiment.cells()[0].experiment
+    experiment = played_cell(experiment)
     batch, names = batch_of(experiment, replicates, **options), engine.measure_names(experiment)
-    twins = [Simulation(experiment, replicate) for replicate in range(replicates)]
+    twins = twins or [Simulation(experiment, replicate) for replicate in range(replicates)]
     series = np.empty((replicates, experiment.generations, len(names)))
     described = repr(experiment)
     for generation in range(experiment.generations):

@@ -61,6 +61,19 @@ class Agent:
             setattr(self, name, getattr(teacher, name).copy())
         self.innate = self.table.copy()
 
+    def further_variables(self):
+        """What lasts besides `table` and the genes, by the name that the results give it."""
+        return {}
+
+    def reborn(self, kind):
+        """With these genes, and all that was learned, but under this description of its type."""
+        agent = kind.rule(kind, self.genome)
+        for name in (*self.inheritable, "innate") if self.inheritable else ():
+            setattr(agent, name, getattr(self, name).astype(getattr(agent, name).dtype))
+        if "exploration" in self.further_variables().keys() & agent.further_variables():
+            agent.epsilon = self.epsilon
+        return agent
+
     def greedy_actions(self):
         return self.table.argmax(axis=1).tolist()
 
@@ -120,6 +133,9 @@ class Sarsa(Agent):
         self.epsilon = getattr(self, "epsilon", single(0.1))
         if self.spec.epsilon_decay != 1:
             self.epsilon = np.float64(self.epsilon)
+
+    def further_variables(self):
+        return {"exploration": self.epsilon} if self.spec.epsilon_decay != 1 else {}
 
     def exact_chances(self, state, is_opening):
         """For one that neither learns nor explores."""
@@ -232,6 +248,10 @@ class Episodic(Agent):
             self.type.shape, choice.floored(self.first_probabilities(), self.min_probability)
         )
         self.estimates, self.payoffs = np.full(self.type.shape, np.nan, single), {}
+
+    def further_variables(self):
+        nothing = np.zeros(self.type.shape)
+        return {"estimates": np.nan_to_num(self.estimates, nan=-1), "earned": nothing, "tries": nothing}
 
     def choose(self, state, chance):
         return choice.in_proportion(self.table[state], chance)

@@ -16,6 +16,7 @@ class Genetics:
             value for _, value, shape in declared if isinstance(value, Gene) for _ in range(math.prod(shape))
         ]
         self.loci = [gene for gene in self.genes for _ in range(gene.bits or 1)]
+        self.gene_names = [name for name, value, _ in declared if isinstance(value, Gene)]
         self.scalar_genes = [name for name, value, shape in declared if isinstance(value, Gene) and not shape]
 
     def draw(self, stream):

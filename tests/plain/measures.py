@@ -64,6 +64,11 @@ def _last_moves(run, agent, partner):
     return number
 
 
+def _variables(agent):
+    genes = {name: agent.innate_parameters[name] for name in agent.type.genetics.gene_names}
+    return {name: np.ravel(v) if np.ndim(v) else v for name, v in (genes | agent.further_variables()).items()}
+
+
 def census(run):
     agents = run.agents
     columns = {
@@ -76,9 +81,10 @@ def census(run):
             record.plays[cooperates] / record.moves if record.moves else math.nan for record in run.records
         ]
     for kind in run.types:
-        for gene in kind.genetics.scalar_genes:
-            columns[f"{kind.name}.{gene}"] = [
-                float(agent.innate_parameters[gene]) if agent.type is kind else math.nan for agent in agents
+        for name, example in _variables(kind.rule(kind, kind.genetics.draw(run.stream("genes")))).items():
+            absent = np.full(np.shape(example), math.nan)
+            columns[f"{kind.name}.{name}"] = [
+                _variables(a)[name] if a.type is kind else absent for a in agents
             ]
     widest = max(math.prod(kind.shape) for kind in run.types)
     for origin, name in (("innate", "innate"), ("learned", "table")):

@@ -1,5 +1,6 @@
 """A network, how it changes, and its shape."""
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -24,6 +25,13 @@ class Network:
             a.far, b.far = b, a
             self.links.append((a, b))
         self._list_ends()
+
+    def copy(self):
+        """With the same links, on which nothing has been paid."""
+        twin = copy.deepcopy(self)
+        for end in twin.ends:
+            end.paid = math.inf
+        return twin
 
     def _list_ends(self):
         self.ends = [end for link in self.links for end in link]

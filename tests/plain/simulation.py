@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from plain import evolution, matches, measures, meetings
+from plain import evolution, matches, measures, meetings, schedules
 from plain.agents import Type
 from plain.chance import Seat, Stream, address
 from plain.expectation import mean_match
@@ -35,37 +35,81 @@ class Record:
 
 
 class Simulation:
-    def __init__(self, experiment, replicate):
-        self.experiment, self.replicate, self.generation = experiment, replicate, 0
-        self.population, self.match, self.rule = experiment.population, experiment.match, experiment.evolution
-        self.game, self.size = Game(experiment), self.population.node_count
+    def __init__(self, experiment, replicate, earlier=None, seed=None):
+        """It may start from the agents and links of an earlier simulation, and then has a seed of its own."""
+        self.scheduled, self.replicate, self.generation = experiment, replicate, 0
+        self.seed = experiment.seed if seed is None else seed
+        self._take_settings(experiment)
+        self.population, self.size = experiment.population, experiment.population.node_count
         self.network = None
         if getattr(self.population, "kind", None) != "pool":
             self.network = Network(self.population.build(experiment.seed, replicate))
-        stop = self.match.stop_probability
-        self.expected_rounds = 1 / stop if stop else self.match.rounds or 100
         self.types = [Type(name, spec, self.game) for name, spec in experiment.agents.items()]
-        self.agents = [
-            kind.rule(kind, kind.genetics.draw(self.stream("genes", node)))
-            for node, kind in enumerate(self._place_types())
-        ]
+        self.pasts = {}  # the history that one agent has with another
+        if earlier:
+            self._start_from(earlier)
+        else:
+            self.agents = [self._newborn(kind, node) for node, kind in enumerate(self._place_types())]
         self.records = [None] * self.size
         self.in_events = self.rule is not None and (
             self.rule.kind in ("birth_death", "death_birth") or getattr(self.rule, "update", "") == "async"
         )
         self.expects = self.match.payoffs == "expected"
         self.meets_all_others = self.expects and not self.network
-        self.mean_matches = {}
-        self.pasts = {}  # the history that one agent has with another
         self.stop, self.stopped_at, self.unchanged_for = experiment.stop, None, 0
         for kind in self.types:
             kind.is_watched = bool(self.stop and self.stop.unchanged_for)
 
     def key(self, purpose):
-        return address(self.experiment.seed, self.replicate, purpose, self.generation)
+        return address(self.seed, self.replicate, purpose, self.generation)
 
     def stream(self, purpose, index=0):
         return Stream(self.key(purpose), index)
+
+    def _take_settings(self, experiment):
+        self.experiment, self.match, self.rule = experiment, experiment.match, experiment.evolution
+        self.game, self.mean_matches = Game(experiment), {}
+        stop = self.match.stop_probability
+        self.expected_rounds = 1 / stop if stop else self.match.rounds or 100
+
+    def _follow_schedule(self):
+        settings = schedules.values_in(self.scheduled.schedule, self.generation)
+        before = self.expected_rounds
+        self._take_settings(
+            self.scheduled.with_settings({"schedule": False} | settings).cells()[0].experiment
+        )
+        for kind in self.types:
+            kind.__init__(kind.name, self.experiment.agents[kind.name], self.game)
+        self._take_agents(self)
+        for record in self.records:
+            record.earned *= self.expected_rounds / before
+        for end in self.network.ends if self.network else ():
+            end.paid *= self.expected_rounds / before
+
+    def _newborn(self, kind, node):
+        return kind.rule(kind, kind.genetics.draw(self.stream("genes", node)))
+
+    def _take_agents(self, source):
+        kinds = {kind.name: kind for kind in self.types}
+        reborn = {agent: agent.reborn(kinds[agent.type.name]) for agent in source.agents}
+        pasts = {pair: past for pair, past in source.pasts.items() if reborn.keys() >= set(pair)}
+        self.agents = list(reborn.values())
+        self.pasts = {(reborn[own], reborn[other]): past for (own, other), past in pasts.items()}
+
+    def _start_from(self, earlier):
+        kinds = {kind.name: kind for kind in self.types}
+        self._take_agents(earlier)
+        if self.network:
+            self.network = earlier.network.copy()
+        added = self.experiment.start.add or {}
+        new = {node: name for name, nodes in added.items() if isinstance(nodes, tuple) for node in nodes}
+        stream = self.stream("placement")
+        for name in kinds:
+            wanted = len(new) + (added[name] if isinstance(added.get(name), int) else 0)
+            while len(new) < wanted:
+                new.setdefault(stream.below(self.size), name)
+        for node, name in new.items():
+            self.agents[node] = self._newborn(kinds[name], node)
 
     def _place_types(self):
         placed, others = {}, []
@@ -83,6 +127,8 @@ class Simulation:
         """Play the next generation, and give its measures. It starts with what followed the last one's."""
         self.meeting_stream, self.seats_dealt = self.stream("meetings"), 0
         if self.generation > 0:
+            if self.scheduled.schedule:
+                self._follow_schedule()
             if self.rule and not self.in_events:
                 self._replace_at_once()
             if self.experiment.relinking:

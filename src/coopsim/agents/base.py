@@ -126,6 +126,9 @@ class Agent(Kinded):
         }
         return {name: value for name, value in values.items() if value is not None}
 
+    def genes(self, arena: Arena) -> dict[str, Gene]:
+        return {name: value for name, value in self.parameters(arena).items() if isinstance(value, Gene)}
+
     def table_parameters(self) -> set[str]:
         """The parameters that have a value for each state and action."""
         starts = (table.start for table in self.tables().values() if not table.single)

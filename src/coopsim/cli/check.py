@@ -56,7 +56,7 @@ def _phases(cells: list["Cell"]) -> list[str]:
         lines = tuple(
             f"  {row['phase']} ({row['generations']}): reads {row['reads'] or 'nothing'}; "
             f"writes {row['writes'] or 'nothing'}"
-            for row in engine.describe_phases(engine.batch_key(cell.experiment))
+            for row in engine.describe_phases(engine.plan_of(cell.experiment))
         )
         alike.setdefault(lines, []).append(cell)
     notes = []

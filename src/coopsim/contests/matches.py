@@ -146,7 +146,7 @@ def _played(cell: Experiment, replicate: int, scripts: Mapping[str, "Script"]) -
     from coopsim import engine
     from coopsim.engine.match.transcript import log_columns, match_length, transcribe
 
-    columns = 2 * log_columns(engine.batch_key(cell))
+    columns = 2 * log_columns(engine.plan_of(cell))
 
     def check(rounds: float) -> None:
         if rounds * columns > MOST_NUMBERS:

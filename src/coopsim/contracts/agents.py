@@ -73,7 +73,7 @@ def _check_genes(agent: Agent, cell: Experiment) -> None:
     except ExperimentError as error:
         raise ContractError(f"{promise}: {error}") from None
     # Other genes would be drawn from other random numbers.
-    if not any(isinstance(value, Gene) for value in agent.parameters(cell.arena).values()):
+    if not agent.genes(cell.arena):
         require_same(promise, play(cell)[0], outcome, ("payoff", *action_measures(list(outcome))))
 
 

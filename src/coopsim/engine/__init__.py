@@ -11,7 +11,7 @@ from coopsim.engine.costs import (
 from coopsim.engine.jitted.rules import jitted_rule_of
 from coopsim.engine.loop import Stopped
 from coopsim.engine.phases import describe_phases
-from coopsim.engine.plan import Run, batch_key, measure_names
+from coopsim.engine.plan import Run, batch_key, measure_names, plan_of
 from coopsim.tracing.program import tracing_once
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "describe_phases",
     "jitted_rule_of",
     "measure_names",
+    "plan_of",
     "reserved_bytes_per_run",
     "rounds_per_generation",
     "runs_per_batch",

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from coopsim.engine.agents.founding import found_populations
+from coopsim.engine.agents.founding import found_anew, found_with_types
 from coopsim.engine.agents.reading import read_agents
+from coopsim.engine.agents.starting import found_on_start, seeds_of
+from coopsim.engine.changing import Carried, changes_agents
 from coopsim.engine.kernels.threads import WaveThreads
 from coopsim.engine.loop import Fault, Stopped, advance
 from coopsim.engine.measuring.functions import FunctionCalls
@@ -17,7 +19,9 @@ from coopsim.engine.phases import phases_of
 from coopsim.engine.plan import Run, plan_of
 from coopsim.engine.setup import Setup
 from coopsim.engine.store import Store
-from coopsim.errors import BatchError
+from coopsim.errors import BatchError, RunError
+from coopsim.experiment import Experiment
+from coopsim.experiment.periods import next_change, period_of, scheduled_values
 from coopsim.native.checking import IS_CHECKED, WRITABLE, AccessError
 from coopsim.native.jit import run_stage, stage
 from coopsim.populations import Network
@@ -32,29 +36,75 @@ class Batch:
         self, runs: Sequence[Run], lanes: int | None = None, threads: int = 1, *, is_measured: bool = True
     ) -> None:
         self.runs = list(runs)
+        self._lanes, self._thread_count, self._is_measured = lanes, threads, is_measured
+        self._advance, self._is_interrupted = stage(advance), False
         cells = list({id(run.experiment): run.experiment for run in runs}.values())
         numbers = {id(cell): number for number, cell in enumerate(cells)}
-        cell_of_run = np.array([numbers[id(run.experiment)] for run in runs])
-        plan = self.plan = (
-            plan_of(cells[0]) if is_measured else replace(plan_of(cells[0]), traced_measures=None)
-        )
+        self._cell_of_run = np.array([numbers[id(run.experiment)] for run in runs])
+        assert len(cells) == 1 or not any(cell.start or cell.schedule for cell in cells), "see batch_key"
+        self._scheduled = scheduled_values(cells[0], 0)
+        self._make_store(self._setup(cells))
+        if cells[0].start:
+            found_on_start(self.store, self.runs)
+        else:
+            found_anew(self.store)
 
-        store = self.store = Store(Setup(plan, cells, cell_of_run, lanes, threads))
+    def _setup(self, cells: Sequence[Experiment]) -> Setup:
+        plan = plan_of(cells[0]) if self._is_measured else replace(plan_of(cells[0]), traced_measures=None)
+        return Setup(plan, cells, self._cell_of_run, self._lanes, self._thread_count)
+
+    def _make_store(self, setup: Setup) -> None:
+        """With the runs' networks, but with no agents yet."""
+        store, plan, runs = Store(setup), setup.plan, self.runs
+        self.store, self.plan = store, plan
+        store.set("is_interrupted", self._is_interrupted)
         store.set("own_address", store.address)
         store.set("runs", store.run_addresses[0])
         store.set("address", store.run_addresses)
         store.set("index", np.arange(len(runs)))
         store.set("first", np.arange(len(runs)) * plan.size)
         store.set("replicate", [run.replicate for run in runs])
+        store.set(
+            "seed", seeds_of(store, runs) if setup.cells[0].start else [run.experiment.seed for run in runs]
+        )
         if IS_CHECKED:
             store.set("permissions", store.permissions)
-        self._threads = WaveThreads(store) if threads > 1 else None
+        self._threads = WaveThreads(store) if setup.threads > 1 else None
         self._networks = None if plan.is_pool else Networks(store, runs)
-        self._functions = FunctionCalls(store, self.runs, self._networks)
-        self._advance = stage(advance)
+        self._functions = FunctionCalls(store, runs, self._networks)
         if plan.uses_payoff_table:
             fill_payoff_tables(store)
-        run_stage(stage(found_populations), store.address, 0, len(runs))
+
+    def _follow_schedule(self, generation: int) -> None:
+        cell = self.runs[0].experiment
+        if (values := scheduled_values(cell, generation)) != self._scheduled:
+            self._change_to(period_of(cell, generation))
+            self._scheduled = values
+
+    def _change_to(self, cell: Experiment) -> None:
+        setup, [before] = self._setup([cell]), self.store.setup.cells
+        if setup.plan.measures != self.plan.measures:
+            raise RunError(f"schedule: in generation {self.generation:,}, the run would have other measures")
+        keeps_plan = setup.plan == self.plan
+        carried = Carried(self.store, will_rewrite_rows=not keeps_plan or changes_agents(before, setup))
+        if keeps_plan:
+            self.store.setup = setup
+            self.store.fill()
+            if self.plan.uses_payoff_table:
+                fill_payoff_tables(self.store)
+        else:
+            self._make_store(setup)
+            found_with_types(self.store, carried.types)
+        carried.put_into(self.store)
+        if self._networks and self.plan.relinks and not keeps_plan:
+            self._networks.build_adjacency()
+
+    def reschedule(self, cell: Experiment) -> None:
+        """Go on with a cell whose schedule differs only in generations that are yet to be played."""
+        self.runs = [Run(cell, run.replicate) for run in self.runs]
+        latest = max(self.generation - 1, 0)
+        self._change_to(period_of(cell, latest))
+        self._scheduled = scheduled_values(cell, latest)
 
     @property
     def generation(self) -> int:
@@ -66,8 +116,18 @@ class Batch:
 
         A run's measures are NaN in the generations after it has stopped.
         """
+        cell, stop = self.runs[0].experiment, min(self.generation + count, self.plan.generations)
+        if not cell.schedule or self.generation == stop:
+            return self._play(stop)
+        parts = []
+        while self.generation < stop:
+            self._follow_schedule(self.generation)
+            parts.append(self._play(min(stop, next_change(cell, self.generation))))
+        recorded, records = zip(*parts, strict=True)
+        return np.concatenate(recorded), np.concatenate(records, axis=1)
+
+    def _play(self, stop: int) -> tuple[np.ndarray, np.ndarray]:
         start = self.generation
-        stop = min(start + count, self.plan.generations)
         recorded, records = attach_records(self.store, start, stop)
         try:
             run_stage(self._advance, self.store.address, start, stop)
@@ -100,6 +160,7 @@ class Batch:
 
     def stop(self) -> None:
         """From any thread: make `advance` raise `Stopped` soon."""
+        self._is_interrupted = True
         self.store.set("is_interrupted", True)
 
     def means(self) -> np.ndarray:
@@ -130,6 +191,7 @@ class Batch:
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         """Go on from the state of another batch of the same runs."""
+        self._follow_schedule(max(int(state["generation"][0]) - 1, 0))
         for name, array in self.state().items():
             array[...] = state[name]
         if self._networks and self.plan.relinks:

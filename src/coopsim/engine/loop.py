@@ -130,14 +130,14 @@ class Checks(BatchVariables, when=lambda plan: IS_CHECKED):
 class Identity(RunVariables):
     address = setting(INT)
     index = setting(INT)
-    seed = setting(INT, lambda cell, plan: cell.seed)
+    seed = setting(INT)
     replicate = setting(INT)
     size = setting(INT, lambda cell, plan: plan.size)
     first = setting(INT)
     """The batch's number for the run's agent 0."""
     stopped_at = state(REAL, start=math.nan)
     """The time, in generations, at which a stopping rule ended the run."""
-    is_resting = state(FLAG)
+    is_resting = state(FLAG, resets=True)
     """Whether the run can no longer change, and so is no longer played."""
 
 

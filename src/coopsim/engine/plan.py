@@ -1,6 +1,6 @@
 """What a cell asks of the engine, apart from its numbers. Runs with equal plans can share a batch."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from coopsim.engine.phases import CHANCE, FAULTS, GENES, TABLES, phases_of
 from coopsim.engine.shortcuts import can_use_payoff_table
 from coopsim.engine.stopping.tracing import TracedStop, trace_stop
 from coopsim.experiment import Experiment
+from coopsim.experiment.payoffs import has_own_tables
 from coopsim.games import GroupGame
-from coopsim.genes import Gene
 from coopsim.native.structs import Facts
 from coopsim.populations import NetworkPopulation, Pool
 from coopsim.tracing.program import Program, program_of
@@ -115,7 +115,9 @@ def plan_of(cell: Experiment) -> Plan:
     return (_plan if all(part is None or part.is_built_in() for part in parts) else _plan.__wrapped__)(cell)
 
 
-batch_key = plan_of
+def batch_key(cell: Experiment) -> Hashable:
+    """Cells with equal keys can share a batch. One with a start or a schedule shares with no other."""
+    return (plan_of(cell), id(cell)) if cell.start or cell.schedule else plan_of(cell)
 
 
 def measure_names(cell: Experiment) -> list[str]:
@@ -184,7 +186,7 @@ def _played_plan(cell: Experiment) -> Plan:
 
 def match_uses(cell: Experiment, programs: tuple[Program, ...], types: Iterable[int]) -> Uses:
     """For matches among these types, by the traces of their rules."""
-    match, arena, agents = cell.match, cell.arena, list(cell.agents.values())
+    match, arena, names = cell.match, cell.arena, list(cell.agents)
     reads, writes = set(), set()
     if match.noise or match.stop_probability or cell.game.draws_seats:
         reads.add(CHANCE)
@@ -192,10 +194,11 @@ def match_uses(cell: Experiment, programs: tuple[Program, ...], types: Iterable[
         program = programs[number]
         if program.uses_chance or (program.memory and match.imagined_action(arena.cooperates) is None):
             reads.add(CHANCE)
-        if any(isinstance(value, Gene) for value in agents[number].parameters(arena).values()):
+        if cell.agents[names[number]].genes(arena):
             reads.add(GENES)
-        if program.learns:
+        if has_own_tables(cell, names[number], program):
             reads.add(TABLES)
+        if program.learns:
             writes.add(TABLES)
         if program.may_fail:
             writes.add(FAULTS)

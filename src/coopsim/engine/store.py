@@ -83,7 +83,7 @@ class Store:
     def fill(self) -> None:
         """Give each variable that has a value that value."""
         setup = self.setup
-        groups = cache(self._group_cells)
+        groups = cache(self.group_cells)
         for variable in variables_of(self.plan):
             if variable.value is None:
                 continue
@@ -93,7 +93,7 @@ class Store:
                 for cell, runs in groups(variable.depends_on):
                     self.set(variable.name, variable.value(cell, self.plan), runs)
 
-    def _group_cells(self, key: Callable[[Experiment], Hashable]) -> list[tuple[Experiment, np.ndarray]]:
+    def group_cells(self, key: Callable[[Experiment], Hashable]) -> list[tuple[Experiment, np.ndarray]]:
         """For each key, one cell that has it, and the runs of all that do."""
         cells = self.setup.cells
         firsts: dict[Hashable, int] = {}

@@ -61,6 +61,8 @@ class Variable:
     depends_on: Callable[["Experiment"], Hashable] = id
     """For a run's `value`. Cells that agree in this share one call, which makes a large sweep quicker."""
     start: float = 0
+    resets: bool = False
+    """Whether it returns to `start` when the settings change, since it rests on them."""
     when: Condition = always
     """Whether a plan has it. Otherwise it is 0 and takes no memory."""
     otherwise: str | None = None

@@ -11,11 +11,10 @@ from coopsim.errors import ExperimentError
 from coopsim.experiment.axes import MOST_CELLS, settings_of, sweeps_of
 from coopsim.experiment.axis_checks import check_axes
 from coopsim.experiment.contradictions import LAST_UNCHECKED_FORMAT
-from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.labels import is_plain, labels
-from coopsim.experiment.settings import applied, by_first_part, path_of
-from coopsim.experiment.tables import FAMILIES, read_agents, read_table, with_usual_values
-from coopsim.mistakes import mistake, under
+from coopsim.experiment.periods import check_not_overruled
+from coopsim.experiment.settings import by_first_part, path_of, table_after
+from coopsim.mistakes import mistake
 
 if TYPE_CHECKING:
     from coopsim.experiment.model import Experiment
@@ -123,17 +122,7 @@ class _Builder:
                 # By identity, since 1, 1.0 and true are equal but not equally valid.
                 key = name, *(tuple((path, id(item)) for path, item in edit.items()) for edit in edits)
                 if key not in self.built:
-                    self.built[key] = self._value(name, value, edits)
+                    self.built[key] = table_after(name, value, edits)
                 values[name] = self.built[key]
+        check_not_overruled(values["schedule"], (key for layer in layers for key in layer))
         return self.experiment.as_cell(values)
-
-    @staticmethod
-    def _value(name: str, value: Any, edits: list[Any]) -> Any:
-        with under(name):
-            for edit in edits:
-                value = applied(name, value, edit)
-            if name == "agents":
-                return FrozenMap((key, with_usual_values(agent)) for key, agent in read_agents(value).items())
-            if name in FAMILIES and (value := read_table(name, value)) is not None:
-                return with_usual_values(value)
-            return value

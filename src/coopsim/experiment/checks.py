@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from coopsim.agents import Agent, Arena, FixedStrategy
+from coopsim.experiment.placement import added_agents
 from coopsim.games import GroupGame
 from coopsim.mistakes import mistake
 from coopsim.populations import NetworkPopulation
@@ -79,8 +80,11 @@ def _why_nothing_carries(cell: "Experiment") -> str | None:
 def _check_agents(cell: "Experiment") -> None:
     if not cell.agents:
         raise mistake("agents", 'there are none; add a table such as [agents.learner] with kind = "sarsa"')
-    cell.placed_nodes()
-    cell.type_counts()
+    if cell.start:
+        added_agents(cell)
+    else:
+        cell.placed_nodes()
+        cell.type_counts()
     arena = cell.arena
     for name, agent in cell.agents.items():
         try:

@@ -10,6 +10,9 @@ from typing import Any
 from coopsim.errors import ExperimentError
 
 LARGEST_FILE = 64 * 2**20
+_PATH_KEY = re.compile(
+    r".*\.population\.path|(\.sweep|\.cases\.(?!.*\.(agents|game|evolution)\.).+)?\.start(\.folder)?"
+)
 
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -50,12 +53,12 @@ def read_setting(text: str) -> tuple[str, Any]:
 
 
 def with_paths_from(folder: Path, data: Any, key: str = "") -> Any:
-    """The data with the paths of network files made absolute, wherever they are set or swept."""
+    """The data with the paths of network files and starts made absolute, wherever they are set or swept."""
     if isinstance(data, Mapping):
         return {name: with_paths_from(folder, item, f"{key}.{name}") for name, item in data.items()}
     if isinstance(data, list | tuple):
         return [with_paths_from(folder, item, key) for item in data]
-    if isinstance(data, str | os.PathLike) and key.endswith(".population.path"):
+    if isinstance(data, str | os.PathLike) and _PATH_KEY.fullmatch(key):
         return Path(os.path.normpath(folder.absolute() / Path(data).expanduser()))
     return data
 

@@ -12,7 +12,7 @@ from pydantic import Field, PlainValidator, ValidationInfo, field_validator
 
 from coopsim.agents import Agent, Arena
 from coopsim.evolution import Relinking, UpdateRule
-from coopsim.experiment import placement
+from coopsim.experiment import periods, placement
 from coopsim.experiment.arena import arena_of
 from coopsim.experiment.axes import read_cases, read_sweep
 from coopsim.experiment.cells import Cell, expand
@@ -23,7 +23,9 @@ from coopsim.experiment.migration import format_1_payoffs, format_1_tables
 from coopsim.experiment.overrides import overridden
 from coopsim.experiment.own_measures import read_measures
 from coopsim.experiment.payoffs import check_expected_payoffs, default_payoffs, shared_default
+from coopsim.experiment.start import Start
 from coopsim.experiment.tables import given_keys, read_agents, read_table
+from coopsim.experiment.timelines import Timeline, read_schedule
 from coopsim.experiment.words import describe, shown_settings
 from coopsim.experiment.writing import plain_data, toml_text
 from coopsim.games import Game, Match, PrisonersDilemma
@@ -72,6 +74,9 @@ class Experiment(Spec):
     snapshots: tuple[Annotated[int, Field(ge=0)], ...] = Field(
         (), description="Generations whose agents are stored, besides the last."
     )
+    start: Annotated[Start | None, _table] = Field(
+        None, description="The stored population that plays generation 0."
+    )
     game: Annotated[Game, _table] = Field(PrisonersDilemma(), description="What is played.")
     match: Annotated[Match, _table] = Field(Match(), description="How the game is repeated.")
     population: Annotated[Population, _table] = Field(Pool(), description="Who meets whom.")
@@ -82,6 +87,9 @@ class Experiment(Spec):
         None, description="Who is replaced by whose child; leave it out for learning alone."
     )
     relinking: Annotated[Relinking | None, _table] = Field(None, description="How the network changes.")
+    schedule: Annotated[Mapping[str, Timeline], PlainValidator(read_schedule)] = Field(
+        FrozenMap(), description="Dotted keys, each with the values that it takes as a run goes on."
+    )
     stop: Annotated[Stop | None, _table] = Field(
         None, description="What ends a run before its last generation."
     )
@@ -152,10 +160,19 @@ class Experiment(Spec):
             object.__setattr__(self, "_cells", expand(self))
         return list(object.__getattribute__(self, "_cells"))
 
-    def as_cell(self, values: Mapping[str, Any]) -> Self:
-        """A checked experiment of these values, with the defaults that depend on other keys filled in."""
+    def as_cell(self, values: Mapping[str, Any], generation: int = 0) -> Self:
+        """A checked experiment of these values, with the defaults that depend on other keys filled in.
+
+        Its tables have the numbers that the schedule gives them in this generation.
+        """
         cell = object.__new__(type(self))
         Spec.__init__(cell, **values)
+        if cell.schedule:
+            if generation == 0:
+                periods.check_scheduled_keys(cell)
+            vars(cell).update(periods.scheduled_tables(cell, generation))
+            if generation == 0:
+                vars(cell)["schedule"] = periods.without_constants(cell)
         vars(cell)["burn_in"] = cell.first_summary_generation
         if cell.format == 1:
             vars(cell).update(format_1_tables(cell))
@@ -168,6 +185,8 @@ class Experiment(Spec):
         )
         if cell.match.payoffs == "expected":
             check_expected_payoffs(cell)
+        if cell.schedule and generation == 0:
+            periods.check_schedule(cell)
         return cell
 
     @property
@@ -179,7 +198,7 @@ class Experiment(Spec):
         return arena_of(self.game, self.population, self.relinking is not None)
 
     def type_counts(self) -> list[int]:
-        """The number of agents of each type at the start, in the order of `agents`."""
+        """Without a `start`, the number of agents of each type in generation 0, in the order of `agents`."""
         return placement.type_counts(self.agents, self.population.node_count)
 
     def placed_nodes(self) -> list[np.ndarray | None]:

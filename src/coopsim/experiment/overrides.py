@@ -12,6 +12,7 @@ from coopsim.experiment.override_checks import (
     check_size_stands,
     effects_of,
 )
+from coopsim.experiment.periods import check_not_overruled
 from coopsim.experiment.settings import (
     Path,
     applied,
@@ -26,6 +27,7 @@ from coopsim.experiment.settings import (
 )
 from coopsim.experiment.sizes import KIND
 from coopsim.experiment.tables import FAMILIES, model_for
+from coopsim.experiment.timelines import read_schedule
 from coopsim.mistakes import mistake, suggestion, under
 
 
@@ -77,6 +79,9 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
     for name, edits in by_first_part({p: value for p, value in paths.items() if p not in replaced}).items():
         with under(name):
             changed[name] = applied(name, changed.get(name), edits)
+    with under("schedule"):
+        schedule = read_schedule(changed.get("schedule"))
+    check_not_overruled(schedule, map(".".join, paths))
     check_overrides_stand(changed, paths, effects)
     check_size_stands(before, paths, uses_own_table=KIND not in replaced)
     return changed

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from coopsim.genes import Gene
+from coopsim.experiment.periods import values_of
 from coopsim.mistakes import mistake
 from coopsim.populations import NetworkPopulation, Pool
-from coopsim.tracing.program import program_of
+from coopsim.tracing.lasting import kept_tables
+from coopsim.tracing.program import Program, program_of
 
 if TYPE_CHECKING:
     from coopsim.experiment.cells import Cell
@@ -16,17 +17,24 @@ Payoffs = Literal["sampled", "expected"]
 
 
 def possible_types(cell: "Experiment") -> list[str]:
-    """The types that are there at the start, or that mutation can bring."""
-    mutates = cell.evolution is not None and cell.evolution.type_mutation_rate > 0
-    return [name for name, count in zip(cell.agents, cell.type_counts(), strict=True) if count or mutates]
+    """The types that may be there at the start, or that mutation can bring."""
+    if cell.start or (cell.evolution and any(values_of(cell, "evolution.type_mutation_rate"))):
+        return list(cell.agents)
+    return [name for name, count in zip(cell.agents, cell.type_counts(), strict=True) if count]
+
+
+def has_own_tables(cell: "Experiment", name: str, program: Program) -> bool:
+    """Whether this type's agents may differ in what they have learned, now or under other settings."""
+    has_past = cell.start or any(key.startswith(f"agents.{name}.") for key in cell.schedule)
+    return program.learns or bool(has_past and kept_tables(cell.agents[name], program))
 
 
 def how_members_differ(cell: "Experiment", name: str) -> str | None:
     """Why two agents of this type may play differently, or None if they are all alike."""
     agent, arena = cell.agents[name], cell.arena
-    if any(isinstance(value, Gene) for value in agent.parameters(arena).values()):
+    if agent.genes(arena):
         return "has genes"
-    return "learns" if program_of(name, agent, arena).learns else None
+    return "learns" if has_own_tables(cell, name, program_of(name, agent, arena)) else None
 
 
 def default_payoffs(cell: "Experiment") -> Payoffs:

@@ -4,13 +4,16 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from coopsim.agents import Agent
-from coopsim.mistakes import mistake
+from coopsim.mistakes import mistake, suggestion
 from coopsim.populations import Population
+
+if TYPE_CHECKING:
+    from coopsim.experiment.model import Experiment
 
 SLACK = Fraction(1, 10**6)  # so that three shares of 0.3333333 make a whole
 
@@ -59,20 +62,42 @@ def _counts(wishes: tuple[tuple[str, int | None, float | None], ...], size: int)
 
 
 def placed_nodes(agents: Mapping[str, Agent], population: Population) -> list[np.ndarray | None]:
+    return _node_numbers({f"agents.{name}.nodes": agent.nodes for name, agent in agents.items()}, population)
+
+
+def added_agents(cell: "Experiment") -> list[tuple[int, np.ndarray]]:
+    """For each type, how many `start.add` puts on random nodes, and the nodes that it names."""
+    additions = (cell.start and cell.start.add) or {}
+    if unknown := [name for name in additions if name not in cell.agents]:
+        known = suggestion(unknown[0], cell.agents, "types")
+        raise mistake(f"start.add.{unknown[0]}", f"no type has this name; {known}")
+    wishes = {f"start.add.{name}": additions.get(name, 0) for name in cell.agents}
+    counts = [0 if isinstance(wish, tuple) else wish for wish in wishes.values()]
+    listed = {key: wish if isinstance(wish, tuple) else () for key, wish in wishes.items()}
+    nodes: list[Any] = _node_numbers(listed, cell.population)
+    if (total := sum(counts) + sum(map(len, nodes))) > (size := cell.population.node_count):
+        raise mistake("start.add", f"it adds {total:,} agents, but the population has {size:,}")
+    return list(zip(counts, nodes, strict=True))
+
+
+def _node_numbers(
+    lists: Mapping[str, Sequence[Any] | None], population: Population
+) -> list[np.ndarray | None]:
+    """`lists` has labels, under the key that gives them. No node may be listed twice."""
     owners: dict[int, str] = {}
     placed: list[np.ndarray | None] = []
-    for name, agent in agents.items():
+    for key, labels in lists.items():
         numbers = []
-        for label in agent.nodes or ():
+        for label in labels or ():
             number = _number_of(label, population)
             if number is None:
-                raise mistake(f"agents.{name}.nodes", f"no node is labelled {label!r}; {_hint(population)}")
+                raise mistake(key, f"no node is labelled {label!r}; {_hint(population)}")
             if number in owners:
-                where = "twice" if owners[number] == name else f"here and in agents.{owners[number]}.nodes"
-                raise mistake(f"agents.{name}.nodes", f"node {label!r} is listed {where}; list it once")
-            owners[number] = name
+                where = "twice" if owners[number] == key else f"here and in {owners[number]}"
+                raise mistake(key, f"node {label!r} is listed {where}; list it once")
+            owners[number] = key
             numbers.append(number)
-        placed.append(None if agent.nodes is None else np.array(numbers, dtype=np.int64))
+        placed.append(None if labels is None else np.array(numbers, dtype=np.int64))
     return placed
 
 

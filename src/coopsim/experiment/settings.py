@@ -1,6 +1,6 @@
 """Settings: dotted keys with the values that replace what they name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from coopsim.experiment.frozen import FrozenMap, frozen
@@ -15,7 +15,9 @@ from coopsim.experiment.tables import (
     model_for,
     read_agents,
     read_table,
+    with_usual_values,
 )
+from coopsim.experiment.timelines import edited_schedule, read_schedule
 from coopsim.genes import read_heritable
 from coopsim.mistakes import mistake, suggestion, under
 from coopsim.spec import Kinded, Spec
@@ -40,11 +42,11 @@ def check_key(key: str) -> None:
         )
     if first == "measures":
         raise mistake(key, "all cells have the same measures; list each variant under a name of its own")
-    if first not in (*FAMILIES, *SCALARS):
+    if first not in (*FAMILIES, *SCALARS, "schedule"):
         if homes := [name for name in FAMILIES if first in keys_of(name)]:
             table = "agents.NAME" if homes[0] == "agents" else homes[0]
             raise mistake(key, f"names nothing; did you mean {table}.{key}?")
-        known = suggestion(first, (*FAMILIES, *SCALARS), "first parts of a key")
+        known = suggestion(first, (*FAMILIES, *SCALARS, "schedule"), "first parts of a key")
         raise mistake(key, f"names nothing; {known}")
     if first in SCALARS and rest:
         raise mistake(key, f"names nothing; {first} is not a table")
@@ -77,6 +79,8 @@ def read_value(key: str, value: Any) -> Any:
     path = path_of(key)
     if path == ("agents",):
         return read_agents(value)
+    if path == ("schedule",):
+        return read_schedule(value)
     if path[0] in FAMILIES and len(path) == depth_of_table(path):
         return None if path[0] == "agents" and is_absent(value) else read_table(path[0], value)
     if path[0] == "agents" and isinstance(value, Mapping):
@@ -94,9 +98,11 @@ def applied(name: str, value: Any, settings: Mapping[Path, Any]) -> Any:
     value = settings.get((), value)
     inner = {path: item for path, item in settings.items() if path}
     if not inner:
-        return {"burn_in": None, "measures": {}}.get(name, value) if value is False else value
+        return {"burn_in": None, "measures": {}, "schedule": {}}.get(name, value) if value is False else value
     if name == "measures":
         return _edited_measures(value, inner)
+    if name == "schedule":
+        return edited_schedule(value, inner)
     if name not in FAMILIES:
         raise ValueError("is not a table, so it has no keys to set")
     if name != "agents":
@@ -110,6 +116,20 @@ def applied(name: str, value: Any, settings: Mapping[Path, Any]) -> Any:
         with under(type_name):
             agents[type_name] = _edited(name, whole, edits) if edits else whole
     return FrozenMap((key, agent) for key, agent in agents.items() if not is_absent(agent))
+
+
+def table_after(name: str, value: Any, edits: Sequence[Mapping[Path, Any]]) -> Any:
+    """What a cell holds under a top-level key, after one group of settings after another."""
+    with under(name):
+        for edit in edits:
+            value = applied(name, value, edit)
+        if name == "agents":
+            return FrozenMap((key, with_usual_values(agent)) for key, agent in read_agents(value).items())
+        if name == "schedule":
+            return read_schedule(value)
+        if name in FAMILIES and (value := read_table(name, value)) is not None:
+            return with_usual_values(value)
+        return value
 
 
 def merged(settings: Mapping[Path, Any]) -> dict[Path, Any]:
@@ -206,9 +226,10 @@ def _edited_measures(measures: Any, settings: Mapping[Path, Any]) -> dict[str, A
 
 
 def _edited_value(name: str, key: str, value: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
-    """The values that have keys of their own are genes and `stop.when`."""
+    """The values that have keys of their own are genes, `stop.when`, `start.cell` and `start.add`."""
     keys = given_keys(value) if isinstance(value, Spec) else dict(value) if isinstance(value, Mapping) else {}
     keys |= {".".join(path): item for path, item in settings.items()}
-    if (name, key) != ("stop", "when") and (name != "agents" or "gene" not in keys):
+    has_keys = (name, key) in (("stop", "when"), ("start", "cell"), ("start", "add"))
+    if not has_keys and (name != "agents" or "gene" not in keys):
         raise mistake(key, f"is not a table or a gene, so it has no key {'.'.join(next(iter(settings)))}")
     return {part: item for part, item in keys.items() if not is_absent(item)}

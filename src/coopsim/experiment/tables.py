@@ -8,6 +8,7 @@ from coopsim.agents import Agent, TemporalDifference
 from coopsim.agents.temporal_difference import USUAL_EPSILON
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment.frozen import FrozenMap, is_list
+from coopsim.experiment.start import Start
 from coopsim.games import Game, Match
 from coopsim.games.match import USUAL_ROUNDS
 from coopsim.genes import Gene
@@ -25,9 +26,10 @@ FAMILIES: dict[str, type[Spec]] = {
     "evolution": UpdateRule,
     "relinking": Relinking,
     "stop": Stop,
+    "start": Start,
 }
 SCALARS = ("replicates", "generations", "burn_in", "record_every", "snapshots")
-OPTIONAL = ("evolution", "relinking", "stop")
+OPTIONAL = ("evolution", "relinking", "stop", "start")
 
 Table = TypeVar("Table", bound=Spec)
 Rule = TypeVar("Rule", bound=Kinded)
@@ -65,6 +67,8 @@ def read_table(name: str, value: Any) -> Any:
         return model(**{str(key): item for key, item in value.items() if key != "kind" or model is family})
     if isinstance(value, type) and issubclass(value, family):
         raise ValueError(f"is the class itself; write {value.__name__}()")
+    if name == "start":
+        return Start(folder=value)
     if name == "population" and not isinstance(value, Spec | str | int | float | None):
         return populations.as_population(value)
     example = f' such as {{ kind = "{next(iter(family.kinds()))}" }}' if issubclass(family, Kinded) else ""

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from coopsim.experiment.contradictions import Setting, swept_settings
 from coopsim.experiment.facts import is_table
+from coopsim.experiment.payoffs import possible_types
+from coopsim.experiment.periods import turning_points
 from coopsim.experiment.settings import Path, depth_of_table
 from coopsim.experiment.tables import FAMILIES
 from coopsim.mistakes import mistake
@@ -23,7 +25,8 @@ def check_swept_keys_matter(experiment: "Experiment", cells: Sequence["Cell"], r
         reasons: dict[str | None, None] = {}
         keys = _varied_keys(setting)
         for cell in its_cells:
-            reasons |= dict.fromkeys(reason(cell.experiment, key) for key in keys)
+            periods = turning_points(cell.experiment)
+            reasons |= dict.fromkeys(reason(period, key) for period in periods for key in keys)
             if None in reasons:
                 break
         else:
@@ -38,16 +41,17 @@ def unused_by_its_table(cell: "Experiment", key: Path) -> str | None:
     depth = depth_of_table(key)
     if key[0] not in FAMILIES or len(key) <= depth:
         return None
+    if cell.start and key[0] == "agents" and key[2] in ("share", "count", "nodes"):
+        return "start says where each type is"
     table = cell.agents.get(key[1]) if key[0] == "agents" else getattr(cell, key[0])
     return None if table is None else table.unused_keys(cell).get(key[depth])
 
 
 def unused_in_a_run(cell: "Experiment", key: Path) -> str | None:
     """Also the keys that only an invasion could use, since it brings in a mutant."""
-    if key[0] == "agents" and len(key) > 2 and key[2] not in ("share", "count", "nodes"):
-        counts = dict(zip(cell.agents, cell.type_counts(), strict=True))
-        if counts.get(key[1]) == 0 and not (cell.evolution and cell.evolution.type_mutation_rate):
-            return f"agents.{key[1]} starts with no agents, and evolution.type_mutation_rate brings none"
+    is_parameter = key[0] == "agents" and len(key) > 2 and key[2] not in ("share", "count", "nodes")
+    if is_parameter and key[1] in cell.agents and key[1] not in possible_types(cell):
+        return f"agents.{key[1]} starts with no agents, and evolution.type_mutation_rate brings none"
     is_alone = key[0] == "evolution" and cell.evolution is not None and len(cell.agents) == 1
     if is_alone and all(
         unused_by_its_table(cell, ("evolution", way)) for way in ("mutation_rate", "inherit")

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from coopsim.experiment.own_measures import FunctionName
+from coopsim.experiment.start import InMemory
 from coopsim.experiment.tables import with_usual_values
 from coopsim.genes import Gene
 from coopsim.measures import MeasureFunction
@@ -71,7 +72,7 @@ def shown_settings(value: Any) -> Any:
         }
     if isinstance(value, Mapping):
         return {key: shown_settings(item) for key, item in value.items()}
-    if isinstance(value, PurePath):
+    if isinstance(value, PurePath | InMemory):
         return value.name
     return [shown_settings(item) for item in value] if isinstance(value, tuple) else value
 
@@ -104,6 +105,10 @@ def describe(experiment: Mapping[str, Any]) -> list[Paragraph]:
     )
     if experiment.get("relinking"):
         paragraphs.append(paragraph("Relinking", "relinking", experiment["relinking"]))
+    if experiment.get("start"):
+        paragraphs.append(paragraph("Start", "start", experiment["start"]))
+    if schedule := experiment.get("schedule"):
+        paragraphs.append(Paragraph("Schedule", f"{_listed([*map(_timeline, schedule.items())], '; ')}."))
     if stop := experiment.get("stop"):
         paragraphs.append(paragraph("Stopping", "stop", {key: rule for key, rule in stop.items() if rule}))
     if measures := experiment.get("measures"):
@@ -143,7 +148,24 @@ def _stop(table: Mapping[str, Any]) -> str:
     return "A run ends as soon as one of these holds, and its summary is then its final values"
 
 
-_SENTENCES = {"population": _population, "match": _match, "relinking": _relinking, "stop": _stop}
+def _start(table: Mapping[str, Any]) -> str:
+    return "Generation 0 is played by stored agents, in place of the types' shares, counts and nodes"
+
+
+def _timeline(scheduled: tuple[str, Mapping[str, Any]]) -> str:
+    key, timeline = scheduled
+    verb, word = ("moves through", "in") if timeline.get("ramp") else ("is", "from")
+    steps = zip(timeline["at"], timeline["values"], strict=True)
+    return f"{key} {verb} {_listed([f'{_value(value)} {word} generation {at:,}' for at, value in steps])}"
+
+
+_SENTENCES = {
+    "population": _population,
+    "match": _match,
+    "relinking": _relinking,
+    "stop": _stop,
+    "start": _start,
+}
 
 
 def _keys(table: Mapping[str, Any]) -> str:

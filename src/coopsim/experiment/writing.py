@@ -13,6 +13,7 @@ from coopsim.experiment.axes import sweeps_of
 from coopsim.experiment.contradictions import Settings
 from coopsim.experiment.own_measures import FunctionName
 from coopsim.experiment.settings import depth_of_table, path_of
+from coopsim.experiment.start import InMemory
 from coopsim.experiment.tables import FAMILIES, given_keys, with_usual_values
 from coopsim.genes import Gene
 from coopsim.measures import MeasureFunction
@@ -53,7 +54,11 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
             return {key: plain(item, (*place, key), may_change) for key, item in value.items()}
         if isinstance(value, tuple):
             return [plain(item, place, may_change) for item in value]
-        if place == ("population", "path"):
+        if isinstance(value, InMemory):
+            raise ExperimentError(
+                "start: a file cannot name what is in memory; run the experiment with `out`"
+            )
+        if place in (("population", "path"), ("start", "folder")):
             return _written_path(Path(value), folder)
         if isinstance(value, np.generic):
             return value.item()

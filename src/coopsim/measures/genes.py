@@ -1,7 +1,6 @@
 from typing import Any
 
 from coopsim.agents import Agent, Arena
-from coopsim.genes import Gene
 from coopsim.measures.base import Measure
 
 
@@ -18,5 +17,4 @@ class GeneMean(Measure):
 
 
 def scalar_genes(agent: Agent, arena: Arena) -> list[str]:
-    genes = [key for key, value in agent.parameters(arena).items() if isinstance(value, Gene)]
-    return [key for key in genes if key not in agent.table_parameters()]
+    return [key for key in agent.genes(arena) if key not in agent.table_parameters()]

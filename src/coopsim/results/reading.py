@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from zipfile import BadZipFile
 
 from coopsim.errors import ExperimentError
 
@@ -13,7 +14,7 @@ def reading(path: Path) -> Iterator[Path]:
         yield path
     except (FileNotFoundError, NotADirectoryError):
         raise ExperimentError(f"{path.parent} is not a folder of results: it has no {path.name}") from None
-    except (OSError, ValueError, LookupError, TypeError, NotImplementedError) as error:
+    except (OSError, ValueError, LookupError, TypeError, NotImplementedError, BadZipFile) as error:
         message = f"{path} cannot be read, or is not as coopsim wrote it: {str(error).strip()}"
         if path.suffix == ".parquet":
             message += "\nRestore it from a copy, or move it away and run the experiment again."

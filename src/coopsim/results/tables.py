@@ -31,7 +31,7 @@ COLUMNS: dict[str, dict[str, Any]] = {
     },
     "networks": {"generation": pa.int64(), "source": pa.int64(), "target": pa.int64()},
 }
-"""The columns that come first, where a table has them. All others are floats."""
+"""The columns that come first, where a table has them. All others are floats, or lists of them."""
 
 
 class RunRows(NamedTuple):
@@ -70,12 +70,15 @@ class Assembly:
             yield self._piece(entries)
 
     def _find_columns(self, name: str) -> pa.Schema:
-        found = {column for widths in {entry.shape.widths for entry in self.entries} for column, _ in widths}
+        widths = {pair for layout in {entry.shape.widths for entry in self.entries} for pair in layout}
+        found, lists = {column for column, _ in widths}, {column for column, width in widths if width > 1}
         types = {column: kind for column, kind in COLUMNS[name].items() if column in found or not found}
         if "node" in types and any(cell.text_labels for cell in self._cells):
             types["node"] = pa.large_string()
         others = measure_names(self._cells) if name in ("replicates", "series") else sorted(found - {*types})
-        return pa.schema(types | dict.fromkeys(others, pa.float64()))
+        return pa.schema(
+            types | {column: _VALUE_LISTS if column in lists else pa.float64() for column in others}
+        )
 
     def _piece(self, entries: list[RunRows]) -> pa.Table:
         def likeness(entry: RunRows) -> tuple[Any, ...]:

@@ -36,7 +36,7 @@ def predict(experiment: "Experiment") -> Prediction | None:
     if experiment.sweep or experiment.cases:
         raise ExperimentError("predict takes one cell: pass cell.experiment for each of experiment.cells()")
     experiment = experiment.cells()[0].experiment
-    if experiment.relinking is not None or experiment.stop is not None:
+    if experiment.relinking or experiment.stop or experiment.start or experiment.schedule:
         return None
     agents = list(experiment.agents.values())
     try:

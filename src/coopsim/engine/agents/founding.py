@@ -6,9 +6,11 @@ from coopsim.engine.agents.genes import draw_genes
 from coopsim.engine.kernels.dispatch import run_for_agents
 from coopsim.engine.loop import stream_key
 from coopsim.engine.plan import Plan
+from coopsim.engine.store import Store
 from coopsim.engine.variables import INT, WORD, RunVariables, agents_and_arena, per_agent, setting
 from coopsim.engine.views import as_batch, run_at
 from coopsim.experiment import Experiment
+from coopsim.native.jit import run_stage, stage
 from coopsim.native.streams import GENES, PLACEMENT, below, branch
 
 
@@ -35,15 +37,25 @@ def _shuffled_nodes(cell: Experiment, plan: Plan) -> np.ndarray:
 
 
 class Founding(RunVariables):
-    unshuffled_types = setting(
-        WORD, _unshuffled_types, length=per_agent, is_attached=True, depends_on=agents_and_arena
-    )
-    shuffled_nodes = setting(
-        WORD, _shuffled_nodes, length=per_agent, is_attached=True, depends_on=agents_and_arena
-    )
-    shuffled_count = setting(
-        INT, lambda cell, plan: len(_shuffled_nodes(cell, plan)), depends_on=agents_and_arena
-    )
+    unshuffled_types = setting(WORD, length=per_agent, is_attached=True)
+    shuffled_nodes = setting(WORD, length=per_agent, is_attached=True)
+    shuffled_count = setting(INT)
+
+
+def found_anew(store: Store) -> None:
+    """Place the types as each cell says."""
+    for cell, runs in store.group_cells(agents_and_arena):
+        nodes = _shuffled_nodes(cell, store.plan)
+        store.set("unshuffled_types", _unshuffled_types(cell, store.plan), runs)
+        store.set("shuffled_nodes", nodes, runs)
+        store.set("shuffled_count", len(nodes), runs)
+    run_stage(stage(found_populations), store.address, 0, store.setup.runs)
+
+
+def found_with_types(store: Store, types: np.ndarray) -> None:
+    """`types` is indexed by run and node."""
+    store.attach_rows("unshuffled_types", np.ascontiguousarray(types, np.int32))
+    run_stage(stage(found_populations), store.address, 0, store.setup.runs)
 
 
 def found_populations(address: int, start: int, stop: int) -> None:

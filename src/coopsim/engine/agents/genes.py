@@ -2,7 +2,6 @@
 
 import math
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -41,23 +40,28 @@ class Genome(Struct):
     """Its bits and real genes."""
 
 
-def _slots_of(parameters: dict[str, Any], layout: Layout) -> np.ndarray:
-    genes = {name: value for name, value in parameters.items() if isinstance(value, Gene)}
+def code_words(genes: dict[str, Gene], layout: Layout) -> dict[str, int]:
+    """Where each gene's whole numbers start, if it has bits. They follow the layout's fields."""
+    widths = (layout.fields[name].words if gene.bits else 0 for name, gene in genes.items())
+    return dict(zip(genes, accumulate(widths, initial=layout.words), strict=False))
+
+
+def _slots_of(genes: dict[str, Gene], layout: Layout) -> np.ndarray:
     slots, start = GeneSlot.array(sum(layout.fields[name].words for name in genes)), 0
-    for name, gene in genes.items():
+    for (name, gene), code_word in zip(genes.items(), code_words(genes, layout).values(), strict=True):
         field = layout.fields[name]
         own, start = slots[start : start + field.words], start + field.words
         own["word"] = field.word + np.arange(field.words)
+        own["code_word"] = code_word + np.arange(field.words)
         own["low"], own["high"], own["bits"] = gene.low, gene.high, gene.bits or 0
     if genes:
-        slots["code_word"] = layout.words + np.cumsum(slots["bits"] > 0) - 1
         slots["position"][1:] = np.cumsum(np.maximum(slots["bits"], 1))[:-1]
     return slots
 
 
 def _slots_by_type(cell: Experiment, plan: Plan) -> list[np.ndarray]:
     arena, types = cell.arena, zip(cell.agents.values(), plan.programs, strict=True)
-    return [_slots_of(agent.parameters(arena), program.layout) for agent, program in types]
+    return [_slots_of(agent.genes(arena), program.layout) for agent, program in types]
 
 
 def _genomes(cell: Experiment, plan: Plan) -> list[tuple[int, int, int]]:

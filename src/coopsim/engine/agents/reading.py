@@ -1,5 +1,7 @@
 """Read a run's agents out of their rows, as columns."""
 
+from typing import Any
+
 import numpy as np
 
 from coopsim.engine.agents.rows import STRATEGIES
@@ -8,18 +10,55 @@ from coopsim.engine.networks.building import Networks
 from coopsim.engine.store import Store
 from coopsim.lanes.values import DOUBLE, INT
 from coopsim.measure_names import STRATEGY_CODES
-from coopsim.measures.genes import scalar_genes
+from coopsim.tracing.lasting import variable_columns
 from coopsim.tracing.layout import Field
 from coopsim.tracing.strategies import has_strategy
 
 _CODES = np.array([*STRATEGY_CODES, None], object)
 
 
-def read_field(store: Store, index: int, members: np.ndarray, field: Field) -> np.ndarray:
-    """A row of numbers for each of these agents of one run."""
-    rows = members if store.plan.plays_matches else store["types"][index, members]
-    words = np.ascontiguousarray(store["rows"][index, rows, field.word : field.word + field.words])
-    return words.view({DOUBLE: np.float64, INT: np.int32}.get(field.type, np.float32))
+def number_type(field: Field) -> Any:
+    return {DOUBLE: np.float64, INT: np.int32}.get(field.type, np.float32)
+
+
+def read_field(store: Store, runs: Any, members: np.ndarray, field: Field) -> np.ndarray:
+    """A row of numbers for each of these agents. `runs` is the run of all of them, or of each."""
+    rows = members if store.plan.plays_matches else store["types"][runs, members]
+    words = np.ascontiguousarray(store["rows"][runs, rows, field.word : field.word + field.words])
+    return words.view(number_type(field))
+
+
+def read_variables(store: Store, runs: slice = slice(None)) -> dict[str, np.ndarray]:
+    """All that outlasts a match, and every type's first table, for runs of one cell.
+
+    Each column is indexed by run and node, and is NaN where an agent has no such value.
+    """
+    plan, types = store.plan, store["types"][runs]
+    first_run = runs.start or 0
+    cell = store.setup.cells[store.setup.cell_of_run[first_run]]
+    layouts, arena = [program.layout for program in plan.programs], cell.arena
+    is_precise = any(layout.fields["_innate"].type == DOUBLE for layout in layouts)
+    shape = *types.shape, max(layout.cells for layout in layouts)
+    columns = {
+        origin: np.full(shape, np.nan, np.float64 if is_precise else np.float32)
+        for origin in ("innate", "learned")
+    }
+    for number, ((name, agent), program) in enumerate(zip(cell.agents.items(), plan.programs, strict=True)):
+        layout, (run, node) = program.layout, np.nonzero(types == number)
+        names = variable_columns(name, agent, program, arena) | {
+            "innate": "_innate",
+            "learned": layout.preferences,
+        }
+        for column, field in zip(names, map(layout.fields.__getitem__, names.values()), strict=True):
+            values = read_field(store, first_run + run, node, field)
+            if not field.cells:
+                columns[column] = np.full(types.shape, np.nan)
+                columns[column][run, node] = values[:, 0]
+                continue
+            if column not in columns:
+                columns[column] = np.full((*types.shape, field.cells), np.nan, values.dtype)
+            columns[column][run, node, : field.cells] = values
+    return columns
 
 
 def read_agents(store: Store, index: int, networks: Networks | None) -> dict[str, np.ndarray]:
@@ -34,21 +73,7 @@ def read_agents(store: Store, index: int, networks: Networks | None) -> dict[str
         }
         if arena.cooperates is not None:
             columns["cooperation"] = tallies[:, PLAYS + arena.cooperates] / tallies[:, PLAYS:].sum(axis=1)
-    layouts = [program.layout for program in plan.programs]
-    is_precise = any(layout.fields["_innate"].type == DOUBLE for layout in layouts)
-    shape = plan.size, max(layout.cells for layout in layouts)
-    tables = {
-        origin: np.full(shape, np.nan, np.float64 if is_precise else np.float32)
-        for origin in ("innate", "learned")
-    }
-    for number, ((name, agent), layout) in enumerate(zip(cell.agents.items(), layouts, strict=True)):
-        members = np.flatnonzero(types == number)
-        for gene in scalar_genes(agent, arena):
-            columns[f"{name}.{gene}"] = np.full(plan.size, np.nan)
-            columns[f"{name}.{gene}"][members] = read_field(store, index, members, layout.fields[gene])[:, 0]
-        for origin, field in (("innate", "_innate"), ("learned", layout.preferences)):
-            tables[origin][members, : layout.cells] = read_field(store, index, members, layout.fields[field])
-    columns |= tables
+    columns |= {name: values[0] for name, values in read_variables(store, slice(index, index + 1)).items()}
     labelled = np.array(
         [has_strategy(*pair, arena) for pair in zip(cell.agents.values(), plan.programs, strict=True)]
     )

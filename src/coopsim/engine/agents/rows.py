@@ -22,7 +22,6 @@ from coopsim.engine.variables import (
 )
 from coopsim.engine.views import BatchView, RunView
 from coopsim.experiment import Experiment
-from coopsim.genes import Gene
 from coopsim.lanes.kernel import Memory
 from coopsim.native.jit import inline
 
@@ -40,8 +39,8 @@ def row_words(cell: Experiment, plan: Plan) -> int:
     """Genes with bits are kept as whole numbers too, after the layout's fields."""
     widest, arena = 0, cell.arena
     for agent, program in zip(cell.agents.values(), plan.programs, strict=True):
-        layout, parameters = program.layout, agent.parameters(arena)
-        coded = [name for name, value in parameters.items() if isinstance(value, Gene) and value.bits]
+        layout = program.layout
+        coded = [name for name, gene in agent.genes(arena).items() if gene.bits]
         widest = max(widest, layout.words + sum(layout.fields[name].words for name in coded))
     return -(-widest // CACHE_LINE_WORDS) * CACHE_LINE_WORDS
 

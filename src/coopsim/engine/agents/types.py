@@ -20,6 +20,7 @@ from coopsim.engine.variables import (
 )
 from coopsim.engine.views import RunView
 from coopsim.experiment import Experiment
+from coopsim.experiment.payoffs import has_own_tables
 from coopsim.genes import Gene
 from coopsim.native.jit import inline
 
@@ -29,8 +30,8 @@ def _are_uniform(cell: Experiment, plan: Plan) -> list[bool]:
     if plan.options.carries:
         return [False] * len(plan.programs)
     return [
-        not (program.learns or any(isinstance(value, Gene) for value in agent.parameters(arena).values()))
-        for agent, program in zip(cell.agents.values(), plan.programs, strict=True)
+        not (has_own_tables(cell, name, program) or agent.genes(arena))
+        for (name, agent), program in zip(cell.agents.items(), plan.programs, strict=True)
     ]
 
 

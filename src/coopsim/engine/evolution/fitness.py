@@ -40,7 +40,7 @@ class Scores(RunVariables):
         WORD, per_agent, when=lambda plan: plan.is_asynchronous and not plan.is_expected, otherwise="types"
     )
     """The type that earned the latest tally."""
-    outdated = state(WORD, per_agent, start=1, when=lambda plan: plan.is_asynchronous)
+    outdated = state(WORD, per_agent, start=1, resets=True, when=lambda plan: plan.is_asynchronous)
     """0 only if new matches would surely give the agent the tally that it has."""
 
 

@@ -60,7 +60,8 @@ def _played_tables(store: Store) -> np.ndarray:
     tables = np.zeros((len(cells), types, types, plan.tally_size))
     for other in np.unique(players % types):
         rows[players + spare], all_types[players + spare] = rows[players - players % types + other], other
+        tallies[players] = tallies[players + spare] = 0
         run_stage(stage(play_pairs), store.address, len(players), True)
         tables[:, :, other] = tallies[first_runs[:, None] * types + np.arange(types)]
-        tallies[players] = tallies[players + spare] = 0
+    tallies[players] = tallies[players + spare] = 0
     return tables

@@ -36,7 +36,7 @@ def _rest_alone(cell: Experiment, plan: Plan) -> list[bool]:
 class Resting(RunVariables):
     rests_alone = setting(WORD, _rest_alone, length=per_type, is_attached=True)
     """For each type, whether nothing can change once it is the only one."""
-    awaits_renewal = state(FLAG)
+    awaits_renewal = state(FLAG, resets=True)
     """Under an asynchronous rule, some tallies may date from before the other types died out."""
 
 

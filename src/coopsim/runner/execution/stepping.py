@@ -1,16 +1,17 @@
 """One run that is played on demand, and stays whole when its caller is interrupted."""
 
+import copy
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from coopsim.errors import RunError
-from coopsim.experiment import Experiment
+from coopsim.experiment import Experiment, Timeline
 from coopsim.results.records import Block
 from coopsim.runner.execution.chunks import next_chunk
 from coopsim.runner.execution.every_generation import recording_every_generation
@@ -53,6 +54,22 @@ class SteppedRun:
             self.play_until(1)
         with self._lock:
             yield self
+
+    def reschedule(self, schedule: Mapping[str, Timeline]) -> None:
+        """For a run at rest. The schedule differs only in generations that are yet to be played."""
+        self._check()
+        self.batch.reschedule(self.batch.runs[0].experiment.model_copy(update={"schedule": schedule}))
+
+    def copy(self) -> "SteppedRun":
+        """Of a run at rest."""
+        from coopsim import engine
+
+        self._check()
+        twin = copy.copy(self)
+        twin._lock, twin._blocks = threading.Lock(), list(self._blocks)
+        twin.batch = engine.Batch(self.batch.runs, threads=self._threads)
+        twin.batch.restore(self.batch.state())
+        return twin
 
     def stop(self) -> None:
         """End the run, even in the middle of a generation. Any thread may call this."""

@@ -75,7 +75,7 @@ def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
 
 
 def _changed_inputs(old: Any, new: Any, key: str) -> list[str]:
-    if not key.endswith("population.path") or old is None or new is None:
+    if not key.endswith(("population.path", "start.folder")) or old is None or new is None:
         return []
     before, after = (
         {PurePosixPath(path) for path in (v if isinstance(v, list) else [v])} for v in (old, new)

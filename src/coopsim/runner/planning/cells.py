@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from coopsim.experiment import Experiment, check_can_run
+from coopsim.experiment.periods import turning_points
+from coopsim.mistakes import mistake
 from coopsim.populations import NetworkPopulation, Population
 from coopsim.results.records import StoredCell
 from coopsim.runner.planning.fingerprints import cell_fingerprints
+from coopsim.runner.planning.starts import StartReader
 from coopsim.runner.waiting import interruptibly
 
 _MOST_TABLE_BYTES_IN_A_BATCH = 2**26
@@ -34,7 +37,7 @@ class PlannedCell:
     table_bytes: int
 
 
-def plan_cells(experiment: Experiment) -> list[PlannedCell]:
+def plan_cells(experiment: Experiment, starts: StartReader | None = None) -> list[PlannedCell]:
     """Each cell's key is its number. For a folder, `plan_experiment` replaces it with a hash."""
     check_can_run(experiment)
 
@@ -42,22 +45,23 @@ def plan_cells(experiment: Experiment) -> list[PlannedCell]:
         from coopsim.engine import tracing_once
 
         with tracing_once():
-            return _plan_cells(experiment)
+            return _plan_cells(experiment, starts or StartReader(experiment))
 
     return interruptibly(plan)
 
 
-def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
+def _plan_cells(experiment: Experiment, starts: StartReader) -> list[PlannedCell]:
     from coopsim import engine
 
     checked: dict[Hashable, tuple[Hashable, tuple[str, ...], int]] = {}
     labels: dict[Hashable, np.ndarray | None] = {}
     planned = []
     for number, cell in enumerate(experiment.cells()):
-        own, population = cell.experiment, cell.experiment.population
+        own = starts.read(cell)
+        population, periods = cell.experiment.population, list(turning_points(own))
         # Most cells of a large sweep differ only in numbers that change none of this.
         if (shape := (engine.batch_key(own), id(population))) not in checked:
-            engine.check(own)
+            _check_periods(periods)
             checked[shape] = shape[0], tuple(engine.measure_names(own)), engine.runs_per_batch(own)
         key, measures, batch_size = checked[shape]
         if (network := id(getattr(population, "cleaned", population))) not in labels:
@@ -69,7 +73,7 @@ def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
             replicates=own.replicates,
             measures=measures,
             text_labels=column is not None and column.dtype == object,
-            fixed_network={} if _is_fixed_network(population) and own.relinking is None else None,
+            fixed_network={} if _is_fixed_network(own.population) and own.relinking is None else None,
             **_proven(own),
         )
         series_bytes = 8 * (len(measures) + 1) * (math.ceil(own.generations / own.record_every) + 1)
@@ -83,7 +87,7 @@ def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
                 batch_key=key,
                 batch_size=max(1, min(batch_size, _MOST_TABLE_BYTES_IN_A_BATCH // table_bytes)),
                 rounds=max(1, round(engine.rounds_per_generation(own) * own.generations)),
-                engine_bytes=int(engine.bytes_per_run(own)),
+                engine_bytes=int(max(map(engine.bytes_per_run, periods))),
                 series_bytes=series_bytes,
                 table_bytes=table_bytes,
             )
@@ -91,12 +95,21 @@ def _plan_cells(experiment: Experiment) -> list[PlannedCell]:
     return planned
 
 
+def _check_periods(periods: Sequence[Experiment]) -> None:
+    from coopsim import engine
+
+    for period in periods:
+        engine.check(period)
+        if engine.measure_names(period) != engine.measure_names(periods[0]):
+            raise mistake("schedule", "it changes which measures the run has, and those must stay the same")
+
+
 def _proven(cell: Experiment) -> dict[str, Any]:
     """The fields of a `StoredCell` on which its intervals rest."""
     from coopsim import engine
     from coopsim.runner.planning.proofs import CellScene, constant_measures, measure_bounds, strategies_evolve
 
-    plan = engine.batch_key(cell)
+    plan = engine.plan_of(cell)
     scene = CellScene(cell, plan)
     constants = at_start = constant_measures(scene)
     if cell.evolution or cell.relinking:

@@ -59,7 +59,7 @@ def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
 def _traced_use_of(rule: Measure | StoppingRule, cell: Experiment) -> tuple[Any, list[Any]]:
     from coopsim import engine
 
-    plan: Any = engine.batch_key(cell)
+    plan: Any = engine.plan_of(cell)
     context = cell.arena, list(cell.agents.items())
     if isinstance(rule, StoppingRule):
         # All of a cell's stopping rules are traced as one, which knows a measure by its place.

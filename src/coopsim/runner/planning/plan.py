@@ -18,6 +18,7 @@ from coopsim.runner.planning.budget import Estimate, check_room_to_start, fit_ma
 from coopsim.runner.planning.cells import PlannedCell, plan_cells
 from coopsim.runner.planning.inputs import Inputs
 from coopsim.runner.planning.provenance import make_provenance
+from coopsim.runner.planning.starts import StartReader
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,10 @@ def plan_experiment(
     experiment: Experiment, workers: int | None, *, on_disk: bool, remote: bool
 ) -> ExperimentPlan:
     """`on_disk` says that the results go to a folder, and `remote` that a cluster plays the runs."""
-    cells = plan_cells(experiment)
+    starts = StartReader(experiment)
+    cells = plan_cells(experiment, starts)
     threads = fit_machine(cells, workers, on_disk=on_disk, remote=remote).workers
-    inputs = Inputs(experiment)
+    inputs = Inputs(experiment, starts)
     if on_disk:
         cells = list(_with_lasting_keys(cells, inputs))
     provenance = make_provenance(experiment, cells, inputs.hashes)

@@ -20,7 +20,10 @@ def measure_bounds(scene: CellScene) -> dict[str, list[float]]:
         bounds |= {f"{name}.{key}": [gene.low, gene.high] for key, gene in traits.genes.items()}
     bounds["path_length"] = [1, scene.plan.size - 1]
     for column in scene.own_columns:
-        if (ends := _declared_bounds(column, scene.arena)) != [-math.inf, math.inf]:
+        if (ends := _range(end for arena in scene.arenas for end in _declared_bounds(column, arena))) != [
+            -math.inf,
+            math.inf,
+        ]:
             bounds[column.name] = ends
     return {measure: ends for measure, ends in bounds.items() if measure in scene.plan.measures}
 
@@ -41,7 +44,7 @@ def _declared_bounds(column: Column, arena: Arena) -> list[float]:
 def payoff_bounds(scene: CellScene) -> dict[str, list[float]]:
     """What a round can pay, to each type and on average, given the actions that can meet."""
     game, names = scene.cell.game, [f"{name}.payoff" for name in scene.types]
-    if not isinstance(game, PairGame):
+    if scene.is_open or not isinstance(game, PairGame):
         return dict.fromkeys(["payoff", *names], _game_range(scene))
     seats = game.seat_payoffs().tolist()
     meets = {name: _meetings(scene, name) for name in scene.types}
@@ -64,7 +67,7 @@ def _meetings(scene: CellScene, name: str) -> set[tuple[int, int]]:
 
 
 def _game_range(scene: CellScene) -> list[float]:
-    return [scene.arena.lowest_payoff, scene.arena.highest_payoff]
+    return _range(end for arena in scene.arenas for end in (arena.lowest_payoff, arena.highest_payoff))
 
 
 def _range(payoffs: Iterable[float]) -> list[float]:

@@ -15,7 +15,9 @@ def constant_measures(scene: CellScene) -> list[str]:
     proven = {*_network_measures(scene)}
     # What learners do changes with time, and chance may decide when a run stops.
     may_stop_anywhere = scene.cell.stop and any(traits.program.learns for traits in scene.types.values())
-    if _is_deterministic(scene) and not may_stop_anywhere:
+    if scene.is_open:
+        proven |= {*_type_shares(scene)}
+    elif _is_deterministic(scene) and not may_stop_anywhere:
         proven |= set(scene.plan.measures) - {"clustering", "path_length", "largest_component"}
     else:
         proven |= {*_type_shares(scene), *_action_shares(scene), *_payoffs(scene)}

@@ -2,9 +2,11 @@
 
 from functools import cached_property
 
+from coopsim.agents import Arena
 from coopsim.engine.plan import Plan
 from coopsim.experiment import Experiment
 from coopsim.experiment.payoffs import possible_types
+from coopsim.experiment.periods import arenas_of, values_of
 from coopsim.measures import Column, columns_of
 from coopsim.populations import CompleteGraph, Lattice, NetworkPopulation, RandomRegular, SmallWorld
 from coopsim.runner.planning.proofs.traits import Actions, traits_of
@@ -16,16 +18,24 @@ class CellScene:
     def __init__(self, cell: Experiment, plan: Plan, is_start: bool = False) -> None:
         self.cell, self.plan, self.arena = cell, plan, cell.arena
         self.evolution = None if is_start else cell.evolution
-        self.relinks = not is_start and cell.relinking is not None and cell.relinking.rate > 0
-        self.counts = dict(zip(cell.agents, cell.type_counts(), strict=True))
+        self.relinks = not is_start and cell.relinking is not None and any(values_of(cell, "relinking.rate"))
+        self.is_open = bool(cell.start or (cell.schedule and not is_start))
+        """Whether its agents or its numbers come from elsewhere than its tables, which then prove little."""
+        self.counts = {} if cell.start else dict(zip(cell.agents, cell.type_counts(), strict=True))
         programs = dict(zip(cell.agents, plan.programs, strict=True))
         names = (
-            possible_types(cell) if self.evolution else [name for name in cell.agents if self.counts[name]]
+            possible_types(cell)
+            if self.evolution or cell.start
+            else [name for name in cell.agents if self.counts[name]]
         )
         self.types = {name: traits_of(cell.agents[name], programs[name], self.arena) for name in names}
         """The types that can appear."""
-        self.has_fixed_shares = self.evolution is None or len(self.types) == 1
+        self.has_fixed_shares = not (self.evolution or cell.start) or len(self.types) == 1
         self.has_random_length = plan.options.random_length and not plan.is_expected
+
+    @cached_property
+    def arenas(self) -> list[Arena]:
+        return list(arenas_of(self.cell)) if self.is_open else [self.arena]
 
     @cached_property
     def own_columns(self) -> list[Column]:

@@ -1,0 +1,64 @@
+"""Found the runs of a batch on stored populations, in place of new ones."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coopsim.engine.agents.founding import found_with_types
+from coopsim.engine.agents.writing import write_agents
+from coopsim.engine.match.carrying import NOT_MET
+from coopsim.engine.plan import Run
+from coopsim.engine.store import Store
+from coopsim.experiment.placement import added_agents
+from coopsim.experiment.start import Founders, ReadStart
+from coopsim.native.jit import compiled
+from coopsim.native.streams import PLACEMENT, below, open_stream
+
+
+def _founders(store: Store, runs: Sequence[Run]) -> tuple[Founders, np.ndarray]:
+    """With the number of each run's population. Runs that have a start are all of one cell."""
+    start = store.setup.cells[0].start
+    assert isinstance(start, ReadStart), "the runner reads a start before the engine is given it"
+    return start.founders, np.array([run.replicate for run in runs]) % len(start.founders.types)
+
+
+def seeds_of(store: Store, runs: Sequence[Run]) -> np.ndarray:
+    """With its old seed alone, a population would live through the same deaths and meetings again."""
+    founders, numbers = _founders(store, runs)
+    return np.array(founders.fingerprints)[numbers] ^ runs[0].experiment.seed
+
+
+def found_on_start(store: Store, runs: Sequence[Run]) -> None:
+    (founders, numbers), cell = _founders(store, runs), runs[0].experiment
+    types = founders.types[numbers]
+    is_new = np.zeros(types.shape, bool)
+    drawn: list[int] = []
+    for number, (count, nodes) in enumerate(added_agents(cell)):
+        types[:, nodes], is_new[:, nodes] = number, True
+        drawn += [number] * count
+    if drawn:
+        _add_at_random(types, is_new, np.array(drawn), store["seed"].copy(), store["replicate"].copy())
+    found_with_types(store, types)
+    if store.plan.plays_matches:
+        variables = {name: values[numbers] for name, values in founders.variables.items()}
+        for values in variables.values():
+            values[is_new] = np.nan
+        write_agents(store, variables)
+        if store.plan.options.carries and store.plan.is_pool and "last_moves" in variables:
+            # A newcomer has no past with its partner, nor its partner with it.
+            store["last_moves"][:] = np.where(
+                is_new.any(axis=1, keepdims=True), NOT_MET, variables["last_moves"]
+            )
+
+
+@compiled
+def _add_at_random(
+    types: np.ndarray, is_new: np.ndarray, added: np.ndarray, seeds: np.ndarray, replicates: np.ndarray
+) -> None:
+    for run in range(len(types)):
+        stream = open_stream(seeds[run], replicates[run], PLACEMENT, 0)
+        for new_type in added:
+            node = below(stream, types.shape[1])
+            while is_new[run, node]:
+                node = below(stream, types.shape[1])
+            types[run, node], is_new[run, node] = new_type, True

@@ -1,0 +1,67 @@
+"""Carry the runs of a batch over a change in their settings, which may change their plan too."""
+
+import numpy as np
+
+from coopsim.engine.agents.reading import read_variables
+from coopsim.engine.agents.writing import write_agents
+from coopsim.engine.match.tallies import EARNED
+from coopsim.engine.setup import Setup
+from coopsim.engine.store import Store, variables_of
+from coopsim.engine.variables import declared
+from coopsim.experiment import Experiment
+from coopsim.tracing.hooks import names_read
+from coopsim.tracing.layout import HEADER
+
+
+def changes_agents(before: Experiment, setup: Setup) -> bool:
+    """Whether a type has other parameters now, or has tables that start from the game's range of payoffs."""
+    births = (value for program in setup.plan.distinct_programs for value in program.hooks.birth.values())
+    return setup.cells[0].agents != before.agents or not {"lowest", "highest"}.isdisjoint(names_read(*births))
+
+
+class Carried:
+    """A copy of all that lasts in a store whose runs are of one cell."""
+
+    def __init__(self, store: Store, will_rewrite_rows: bool) -> None:
+        [self._cell] = store.setup.cells
+        self._state = {name: array.copy() for name, array in store.state().items() if name != "rows"}
+        # One plan may keep apart what another holds in one array. The one that stands in for it comes last.
+        for variable in declared().values():
+            if variable.role == "state" and variable.otherwise in self._state:
+                self._state[variable.name] = self._state.pop(variable.name, self._state[variable.otherwise])
+        self._variables = None
+        if will_rewrite_rows:
+            self._variables = read_variables(store)
+            self._headers = store["rows"][..., : len(HEADER)].copy()
+            if not store.plan.plays_matches:
+                self._headers = np.take_along_axis(self._headers, self.types[..., None], axis=1)
+
+    @property
+    def types(self) -> np.ndarray:
+        return self._state["types"]
+
+    def put_into(self, store: Store) -> None:
+        """The store has the new settings, and agents of the same types."""
+        arrays = store.state()
+        for name, array in self._state.items():
+            if name in arrays:
+                arrays[name][...] = array
+            elif name in declared() and declared()[name].otherwise in arrays:
+                store[name][...] = array
+        for variable in variables_of(store.plan):
+            if variable.resets:
+                store[variable.name][...] = variable.start
+        if self._variables is not None and store.plan.plays_matches:
+            write_agents(store, self._variables)
+            store["rows"][..., : len(HEADER)] = self._headers
+        _rescale_earnings(arrays, self._cell, store.setup.cells[0])
+
+
+def _rescale_earnings(arrays: dict[str, np.ndarray], before: Experiment, after: Experiment) -> None:
+    """Earnings are sums over a match, and will now be divided by the new length of one."""
+    if (ratio := after.match.expected_rounds / before.match.expected_rounds) != 1:
+        for name, array in arrays.items():
+            if name.endswith("tallies"):
+                array[..., EARNED] *= ratio
+            elif name.startswith("edge_payoffs"):
+                array *= ratio
