@@ -19,9 +19,10 @@ from coopsim.mistakes import suggestion
 from coopsim.populations import Lattice, Network
 from coopsim.results.agent_state import AgentState, agent_state
 from coopsim.results.choices import cell_numbers
-from coopsim.results.records import Block, MemorySource
+from coopsim.results.extents import Extent, TableIndex
+from coopsim.results.records import Block, RunRows, row_count
 from coopsim.results.tables import Assembly
-from coopsim.runner.execution.batches import Job, threads_for
+from coopsim.runner.execution.batches import threads_for
 from coopsim.runner.execution.stepping import SteppedRun
 from coopsim.runner.planning.arguments import as_experiment
 from coopsim.runner.planning.budget import fit_machine
@@ -233,7 +234,7 @@ class Simulation:
         return f"<Simulation at {place}, seed {self.experiment.seed}, replicate {self.replicate}>"
 
     def _start(self) -> None:
-        threads = threads_for([Job(self._cell, self.replicate)], 1, available_cores())
+        threads = threads_for(self._cell, 1, available_cores())
         self._experiment = self._first_experiment
         self._play(SteppedRun(self._cell.experiment, self.replicate, threads))
 
@@ -241,8 +242,9 @@ class Simulation:
         self._run, self._stop = run, weakref.finalize(self, run.stop)
 
     def _table(self, name: str, block: Block) -> pd.DataFrame:
-        [run] = self._cell.stored.runs
-        table = Assembly(name, [self._cell.stored], [run], [MemorySource({run: block})]).whole()
+        stored = self._cell.stored
+        index = TableIndex(Extent.in_memory(stored.runs, RunRows(np.array([row_count(block)]), block)))
+        table = Assembly(name, [stored], [stored.runs], index).whole()
         return table.drop_columns("replicate").to_pandas()
 
 

@@ -100,4 +100,4 @@ def test_an_isolated_node_neither_dies_nor_reproduces():
         agents = {"hermit": cs.FixedStrategy(nodes=[4]), "rest": cs.FixedStrategy()}
         batch = played(population=graph, agents=agents, evolution=rule, generations=30)
         assert np.flatnonzero(batch.agents(0)["type"] == "hermit").tolist() == [4]
-        assert (batch.isolated(0), mean_payoff(batch)) == (1, 3)
+        assert (batch.most_isolated(), mean_payoff(batch)) == (1, 3)

@@ -6,7 +6,8 @@ import pytest
 from scipy import stats
 
 import coopsim as cs
-from coopsim.results.records import MemorySource, StoredCell
+from coopsim.results.records import StoredCell
+from coopsim.results.spans import RunSet
 
 SHARES = np.linspace(0.001, 0.999, 999)
 MEASURES = ["c.share", "c.payoff", "innate.CCCC", "c.rate"]
@@ -20,8 +21,7 @@ def results_of(values, measures=MEASURES, **fields):
         StoredCell(str(n), {"n": n}, values.shape[1], measures, False, bounds=BOUNDS, **fields)
         for n in range(len(values))
     ]
-    runs = {run for cell in cells for run in cell.runs}
-    results = cs.Results(cells, runs, {"replicates": MemorySource({})}, {}, None, None)
+    results = cs.Results(cells, RunSet(cell.runs for cell in cells), {}, {}, None, None)
     rows = pd.MultiIndex.from_product(map(range, values.shape[:2]), names=["n", "replicate"])
     results.replicates = pd.DataFrame(values.reshape(len(rows), -1), rows, measures).reset_index()
     return results

@@ -3,7 +3,9 @@ import pytest
 from scipy import stats
 
 import coopsim as cs
-from coopsim.results.records import MemorySource, RunId, StoredCell
+from coopsim.results.extents import Extent, TableIndex
+from coopsim.results.records import RunRows, StoredCell
+from coopsim.results.spans import Span
 
 
 def results_of(*cells):
@@ -12,13 +14,13 @@ def results_of(*cells):
         StoredCell(str(n), settings, len(values), ["payoff"], False, bounds={})
         for n, (settings, values) in enumerate(cells)
     ]
-    blocks = {
-        RunId(str(number), replicate): {"measures": np.array([[value]], float)}
-        for number, (_, values) in enumerate(cells)
-        for replicate, value in enumerate(values)
-        if value is not None
-    }
-    return cs.Results(stored, blocks, {"replicates": MemorySource(blocks)}, {}, None, None)
+    index = TableIndex()
+    for number, (_, values) in enumerate(cells):
+        for replicate, value in enumerate(values):
+            if value is not None:
+                rows = RunRows(np.array([1]), {"measures": np.array([[value]], float)})
+                index.add(Extent.in_memory(Span(str(number), replicate, replicate + 1), rows))
+    return cs.Results(stored, index.runs, {"replicates": index}, {}, None, None)
 
 
 def interval(values):

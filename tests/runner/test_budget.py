@@ -12,7 +12,7 @@ import coopsim as cs
 from coopsim import engine
 from coopsim.engine import costs
 from coopsim.engine.meetings import event_seats
-from coopsim.runner.execution.batches import Job, divide
+from coopsim.runner.execution.batches import Job, divide, single_runs
 from coopsim.runner.planning import budget, machine
 
 
@@ -216,17 +216,15 @@ def test_control_groups_limit_cores_and_memory(tmp_path, monkeypatch, membership
     ],
 )
 def test_batches_keep_workers_evenly_busy(groups, workers):
-    cells = [
-        SimpleNamespace(batch_key=key, batch_size=16, rounds=cost) for key, (_, cost) in enumerate(groups)
-    ]
+    experiment = SimpleNamespace(generations=1)
     jobs = [
-        Job(cell, replicate)
-        for cell, (runs, _) in zip(cells, groups, strict=True)
-        for replicate in range(runs)
+        Job(SimpleNamespace(batch_key=key, batch_size=16, rounds=cost, experiment=experiment), 0, runs)
+        for key, (runs, cost) in enumerate(groups)
     ]
-    batches = divide(jobs, workers)
-    assert sorted(id(job) for batch in batches for job in batch) == sorted(map(id, jobs))
-    assert all(len(batch) <= 16 and len({job.cell.batch_key for job in batch}) == 1 for batch in batches)
+    batches = [single_runs(batch) for batch in divide(jobs, workers)]
+    played = sorted((run.cell.batch_key, run.start) for batch in batches for run in batch)
+    assert played == [(key, n) for key, (runs, _) in enumerate(groups) for n in range(runs)]
+    assert all(len(batch) <= 16 and len({run.cell.batch_key for run in batch}) == 1 for batch in batches)
     assert len(batches) <= sum(-(-runs // 16) for runs, _ in groups) + workers - 1
     busy = [0] * workers
     for batch in batches:

@@ -67,6 +67,12 @@ def cluster(tmp_path_factory):
                 worker.wait()
 
 
+def test_a_folder_is_lengthened_on_workers(cluster, tmp_path):
+    cs.run(small(record_every=3), client=cluster[0], out=tmp_path)
+    longer = cs.run(small(record_every=3, generations=12), client=cluster[0], out=tmp_path, progress=False)
+    assert_same(longer, cs.run(small(record_every=3, generations=12, burn_in=4)))
+
+
 def test_tables_equal_local_ones_and_workers_need_no_files(cluster, tmp_path):
     client, _ = cluster
     assert_same(cs.run(small(), scheduler=client.scheduler.address, out=tmp_path / "out"), cs.run(small()))

@@ -15,9 +15,9 @@ from coopsim.runner.folder.checkpoints import Checkpoints
 
 
 def read_whole(folder, table):
-    with layout.open_sources(folder, (table,)) as sources:
-        [source] = sources[table]
-        return [source.read([run]) for run in source.runs if source.shape(run).rows]
+    with layout.open_tables(folder, (table,)) as indexes:
+        extents = [extent for span in indexes[table].runs for extent in indexes[table].find(span)]
+        return [extent.source.read(*extent.starts[[0, -1]]) for extent in extents if extent.row_count]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from coopsim.viz.report import write_report
 FINISHED = {
     *(".coopsim.hashes", ".coopsim.lock"),
     *("agents.parquet", "networks.parquet", "replicates.parquet", "series.parquet"),
-    *("cells.json", "experiment.toml", "provenance.json", "summary.csv"),
+    *("cells.json", "experiment.toml", "last-states.bin", "provenance.json", "summary.csv"),
 }
 
 
@@ -64,7 +64,7 @@ def test_asking_for_fewer_loses_nothing(tmp_path, watch):
     [
         ({"seed": 5}, "seed was 0 and is now 5"),
         ({"population": cs.Pool(size=12)}, 'population.kind was "small_world" and is now "pool"'),
-        ({"generations": 9}, "generations was 8 and is now 9"),
+        ({"generations": 7}, "generations was 8 and is now 7"),
         ({"agents.learner.discount": 0.5}, "agents.learner.discount was 0.9 and is now 0.5"),
         ({"sweep.match.noise": [0.1, 0.2]}, "sweep.match.noise was [0.01, 0.1] and is now [0.1, 0.2]"),
         ({"replicates": 2, "sweep.match.noise": [0.01, 0.1, 0.2]}, "replicates was 3 and is now 2"),

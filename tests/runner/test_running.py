@@ -61,7 +61,7 @@ def test_a_folder_holds_what_memory_does(tmp_path, monkeypatch):
     experiment = small(cases=cases, snapshots=[1])
     in_memory = cs.run(experiment)
     expected = in_memory.agents
-    monkeypatch.setattr(tables, "_RUNS_AT_ONCE", 4)
+    monkeypatch.setattr(tables, "_VALUES_AT_ONCE", 300)
     assert_same(in_memory, cs.run(experiment, out=tmp_path))
     loaded = cs.load(tmp_path)
     assert_same(in_memory, loaded)

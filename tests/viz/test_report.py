@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 from viz.examples import AWKWARD, assert_readable, imitators, learners, new_axes, played
 
 import coopsim as cs
+from coopsim import engine
 from coopsim.cli.app import app
 from coopsim.runner.folder.keeper import FolderKeeper
 from coopsim.viz import write_report
@@ -137,10 +138,12 @@ def test_claims_about_other_results_are_not_kept(tmp_path, no_figures):
 def test_an_unfinished_folder(tmp_path, monkeypatch, kept):
     add = FolderKeeper.add
 
-    def add_some(output, records):
-        add(output, dict(list(records.items())[::-1][:kept]))
-        raise KeyboardInterrupt
+    def add_some(output, event):
+        if len(output.finished) == kept:
+            raise KeyboardInterrupt
+        add(output, event)
 
+    monkeypatch.setattr(engine, "runs_per_batch", lambda experiment: 1)
     monkeypatch.setattr(FolderKeeper, "add", add_some)
     with pytest.raises(KeyboardInterrupt):
         played(imitators(sweep={"game.T": [1.1, 1.2]}), out=tmp_path)

@@ -28,7 +28,7 @@ def show_summary(results: "Results") -> None:
     while len(columns) > len(results.axes) + 2 and total_width(columns) > room:
         columns.pop()
     show(lined_up(columns))
-    if summary["payoff_high"].notna().any():
+    if results.has_intervals:
         say("Means after burn-in, with 95% intervals across replicates.")
     else:
         say("Means after burn-in. Intervals need two or more replicates.")
@@ -64,7 +64,7 @@ def _main_measures(measures: list[str]) -> list[str]:
     shares = [f"{name}.share" for name in type_names(measures)]
     own = own_measures(measures)
     network = [name for name in ("clustering", "path_length", "largest_component") if name in measures]
-    return [
+    names = [
         "payoff",
         *play_measures(measures),
         *(name for name in STOP_MEASURES if name in measures),
@@ -74,3 +74,4 @@ def _main_measures(measures: list[str]) -> list[str]:
         *gene_names(measures),
         *(column for columns in own.values() for column in columns if column not in own),
     ]
+    return [name for name in names if name in measures] or measures  # `output` may have left them out.

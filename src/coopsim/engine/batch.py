@@ -182,8 +182,9 @@ class Batch:
     def network(self, index: int) -> Network | None:
         return self._networks.network(index) if self._networks else None
 
-    def isolated(self, index: int) -> int:
-        return int(np.count_nonzero(self._networks.degrees(index) == 0)) if self._networks else 0
+    def most_isolated(self) -> int:
+        """The most isolated nodes in any of the runs."""
+        return self._networks.most_isolated() if self._networks else 0
 
     def state(self) -> dict[str, np.ndarray]:
         """All that changes from generation to generation. The arrays are the batch's own, not copies."""

@@ -23,6 +23,8 @@ def check_axes(experiment: "Experiment", cells: Sequence["Cell"]) -> None:
     check_axis_names(experiment, RESULT_COLUMNS)
     check_swept_names(experiment, cells)
     check_added_names(experiment, cells)
+    if any(cell.experiment.output != cells[0].experiment.output for cell in cells):
+        raise mistake("output", "must be the same in every cell; take it out of the sweep or the cases")
 
 
 def check_can_run(experiment: "Experiment") -> None:

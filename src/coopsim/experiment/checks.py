@@ -35,6 +35,8 @@ def _check_generations(cell: "Experiment") -> None:
             f"{cell.burn_in:,} leaves none of the {cell.generations:,} generations for the summary; "
             f"make it at most {last:,}, or leave it out for half",
         )
+    if cell.snapshots and not cell.output.agents:
+        raise mistake("snapshots", "with output.agents = false no agents are stored; leave one of them out")
     if cell.snapshots and cell.snapshots[-1] > last:
         raise mistake(
             "snapshots", f"generation {cell.snapshots[-1]:,} is past the end; they are numbered 0 to {last:,}"

@@ -20,6 +20,7 @@ from coopsim.experiment.checks import check_together
 from coopsim.experiment.files import read_toml, with_paths_from
 from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.migration import format_1_payoffs, format_1_tables
+from coopsim.experiment.output import Output
 from coopsim.experiment.overrides import overridden
 from coopsim.experiment.own_measures import read_measures
 from coopsim.experiment.payoffs import check_expected_payoffs, default_payoffs, shared_default
@@ -96,6 +97,7 @@ class Experiment(Spec):
     measures: Annotated[Mapping[str, Measure], PlainValidator(read_measures)] = Field(
         FrozenMap(), description="Measures of your own, by name."
     )
+    output: Annotated[Output, _table] = Field(Output(), description="What the results hold.")
     sweep: Annotated[Mapping[str, Any], PlainValidator(read_sweep)] = Field(
         FrozenMap(), description="Dotted keys, each with the values to try. Every combination is a cell."
     )

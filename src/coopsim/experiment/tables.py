@@ -8,6 +8,7 @@ from coopsim.agents import Agent, TemporalDifference
 from coopsim.agents.temporal_difference import USUAL_EPSILON
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment.frozen import FrozenMap, is_list
+from coopsim.experiment.output import Output
 from coopsim.experiment.start import Start
 from coopsim.games import Game, Match
 from coopsim.games.match import USUAL_ROUNDS
@@ -27,6 +28,7 @@ FAMILIES: dict[str, type[Spec]] = {
     "relinking": Relinking,
     "stop": Stop,
     "start": Start,
+    "output": Output,
 }
 SCALARS = ("replicates", "generations", "burn_in", "record_every", "snapshots")
 OPTIONAL = ("evolution", "relinking", "stop", "start")

@@ -1,6 +1,6 @@
 """The columns of a cell's results, in order: the usual measures, and then the experiment's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from coopsim.measure_names import NETWORK_MEASURES, ORIGINS, STOP_MEASURES
@@ -11,7 +11,7 @@ from coopsim.measures.payoff import Payoff
 from coopsim.measures.runs import NetworkShape, Stopping
 from coopsim.measures.strategies import ActionChangeRate, StrategyShare
 from coopsim.measures.types import TypeShare
-from coopsim.mistakes import mistake
+from coopsim.mistakes import mistake, suggestion
 
 if TYPE_CHECKING:
     from coopsim.experiment import Experiment
@@ -24,13 +24,26 @@ def columns_of(cell: "Experiment") -> tuple[Column, ...]:
     if "action" in cell.agents:
         raise mistake("agents.action", "the results have columns action.NAME for the moves; rename the type")
     own = (column for name, measure in cell.measures.items() for column in _columns(name, measure, cell))
-    columns = (*_usual_columns(cell), *own)
+    columns = (*_chosen(list(_usual_columns(cell)), cell.output.measures), *own)
     taken: set[str] = set()
     for name in (f"{column.name}{ending}" for column in columns for ending in ("", "_low", "_high")):
         if name in taken:
             raise mistake("measures", f"the summary would have two columns {name}; rename one")
         taken.add(name)
     return columns
+
+
+def _chosen(usual: list[Column], names: Sequence[str] | None) -> list[Column]:
+    """The engine fills the network's measures together, and a stopped run always says so."""
+    if names is None:
+        return usual
+    known = [column.name for column in usual]
+    for name in names:
+        if name not in known:
+            problem = f"{name!r} is not one of the usual measures; {suggestion(name, known, 'measures')}"
+            raise mistake("output.measures", problem)
+    kept = {*names, *STOP_MEASURES, *(NETWORK_MEASURES if set(names) & set(NETWORK_MEASURES) else ())}
+    return [column for column in usual if column.name in kept]
 
 
 def _usual_columns(cell: "Experiment") -> Iterator[Column]:

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from coopsim.errors import ExperimentError
+from coopsim.results.extents import TableIndex
 from coopsim.results.journal import scan_journal
 from coopsim.results.reading import reading
-from coopsim.results.records import TABLES, RunId, StoredCell, TableSource
+from coopsim.results.records import TABLES, StoredCell
+from coopsim.results.spans import RunSet
 
 FORMAT = 2
 
@@ -20,6 +22,10 @@ EXPERIMENT = "experiment.toml"
 SUMMARY = "summary.csv"
 UNFINISHED = "unfinished"
 JOURNAL = f"{UNFINISHED}/runs.bin"
+LONGER_PLAN = f"{UNFINISHED}/longer.json"
+"""While runs are being lengthened, the plan that will replace the folder's."""
+CHECKPOINTS = "checkpoint-*.bin"
+LAST_STATES = "last-states.bin"
 TABLE_FILES = {table: f"{table}.parquet" for table in TABLES}
 
 
@@ -32,8 +38,8 @@ class FolderPlan:
     """The experiment, with a hash for each input file. It serves to name a change; the cells' keys decide."""
 
     @property
-    def runs(self) -> list[RunId]:
-        return [run for cell in self.cells for run in cell.runs]
+    def runs(self) -> RunSet:
+        return RunSet(cell.runs for cell in self.cells)
 
     def to_json(self) -> str:
         return json.dumps({"description": self.description, "cells": [vars(cell) for cell in self.cells]})
@@ -51,30 +57,32 @@ def read_provenance(folder: Path) -> dict[str, Any]:
     return provenance
 
 
-def read_plan(folder: Path) -> FolderPlan:
-    with reading(folder / PLAN) as path:
+def read_plan(folder: Path, name: str = PLAN) -> FolderPlan:
+    with reading(folder / name) as path:
         plan = json.loads(path.read_text(encoding="utf-8"))
         return FolderPlan([StoredCell(**cell) for cell in plan["cells"]], plan["description"])
 
 
+def has_work(folder: Path) -> bool:
+    """Whether the folder holds any run or checkpoint. If not, any experiment may take it."""
+    saved = [SUMMARY, *TABLE_FILES.values(), JOURNAL]
+    paths = [*(folder / name for name in saved), *(folder / UNFINISHED).glob(CHECKPOINTS)]
+    return any(path.exists() and path.stat().st_size for path in paths)
+
+
 @contextmanager
-def open_sources(folder: Path, tables: tuple[str, ...] = TABLES) -> Iterator[dict[str, list[TableSource]]]:
+def open_tables(folder: Path, tables: tuple[str, ...] = TABLES) -> Iterator[dict[str, TableIndex]]:
     """Where each table's rows lie. This is safe while another process writes."""
     from coopsim.results.parquet import ParquetSource
 
-    sources: dict[str, list[TableSource]] = {table: [] for table in tables}
+    indexes = {table: TableIndex() for table in tables}
     with ExitStack() as files:
         # The journal first: a writer removes it only once the tables hold all that was in it.
         with reading(folder / JOURNAL) as path, suppress(FileNotFoundError):
             journal, _ = scan_journal(files.enter_context(path.open("rb")))
-            sources = {table: [journal[table]] for table in tables}
+            indexes = {table: journal[table] for table in tables}
         for table in tables:
             with reading(folder / TABLE_FILES[table]) as path, suppress(FileNotFoundError):
-                sources[table].append(ParquetSource(files.enter_context(path.open("rb")), path))
-        yield sources
-
-
-def runs_in_tables(folder: Path, tables: tuple[str, ...] = TABLES) -> list[set[RunId]]:
-    """The runs that each table has. They differ only if a file has been removed."""
-    with open_sources(folder, tables) as sources:
-        return [{run for source in places for run in source.runs} for places in sources.values()]
+                for extent in ParquetSource(files.enter_context(path.open("rb")), path).extents:
+                    indexes[table].add(extent)
+        yield indexes

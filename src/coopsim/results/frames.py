@@ -21,26 +21,32 @@ _HEADER_START = b'\0\0\0\0["'
 """The checksum's upper half, and then the start of a label."""
 
 
-def write_frame(file: IO[bytes], label: list[Any], value: Any) -> None:
+def write_frame(file: IO[bytes], label: list[Any], value: Any, *, compress: bool = False) -> None:
     """The label starts with a text. `value` is JSON that may hold arrays of numbers, or of text and None."""
     body: list[np.ndarray] = []
+    size = 0
 
     def refer(array: np.ndarray) -> dict[str, Any]:
+        nonlocal size
         texts = None
         if array.dtype.kind in "OUT":
             codes: dict[Any, int] = {}
             array = np.array([codes.setdefault(text, len(codes)) for text in array.tolist()], np.int32)
             texts = list(codes)
-        offset = sum(part.nbytes for part in body)
-        body.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
-        return {"$array": [array.dtype.str, array.shape, offset, texts]}
+        data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        if compress:
+            data = np.frombuffer(_zstd().compress(data), np.uint8)
+        body.append(data)
+        reference = {"$array": [array.dtype.str, array.shape, size, texts]}
+        size += data.nbytes
+        return reference | {"zstd": data.nbytes} if compress else reference
 
     # Two lines, so that a scan need not parse the second.
     header = f"{json.dumps(label)}\n{json.dumps(value, default=refer)}".encode()
     checksum = zlib.crc32(header)
     for part in body:
         checksum = zlib.crc32(part.data, checksum)
-    file.write(_PREFIX.pack(len(header), sum(part.nbytes for part in body), checksum) + header)
+    file.write(_PREFIX.pack(len(header), size, checksum) + header)
     for part in body:
         file.write(part.data)
 
@@ -58,8 +64,11 @@ def read_frame(file: IO[bytes], start: int) -> Any:
         if "$array" not in table:
             return table
         dtype, shape, offset, texts = table["$array"]
+        data, count = body[offset:], math.prod(shape)
+        if "zstd" in table:
+            data = _zstd().decompress(data[: table["zstd"]], count * np.dtype(dtype).itemsize)
         # Unlike the ndarray constructor, frombuffer refuses to take bytes for Python objects.
-        array = np.frombuffer(body, dtype, math.prod(shape), offset).reshape(shape)
+        array = np.frombuffer(data, dtype, count).reshape(shape)
         return array if texts is None else np.array(texts, object)[array]
 
     return json.loads(header.partition(b"\n")[2], object_hook=resolve)
@@ -75,6 +84,12 @@ def scan_frames(file: IO[bytes]) -> Iterator[tuple[Any, int, int]]:
             start = end
         else:
             start = _next_start(file, start, size)
+
+
+def _zstd() -> Any:
+    import pyarrow as pa
+
+    return pa.Codec("zstd")
 
 
 def _sound_frame(file: IO[bytes], start: int) -> tuple[bytes, int] | None:

@@ -23,7 +23,9 @@ Tables = TypeVar("Tables", bound=ResultTables)
 def open_folder(folder: str | os.PathLike[str], tables_class: type[Tables]) -> Tables:
     path = Path(folder).expanduser().absolute()
     provenance = files.read_provenance(path)
-    cells, [finished] = files.read_plan(path).cells, files.runs_in_tables(path, ("replicates",))
+    cells = files.read_plan(path).cells
+    with files.open_tables(path, ("replicates",)) as indexes:
+        finished = indexes["replicates"].runs
     experiment, network = partial(_experiment, path, _description(path)), partial(_network, path)
     results = tables_class(cells, finished, path, provenance, experiment, network)
     if provenance["format"] > 1 or not provenance.get("inputs"):

@@ -1,14 +1,15 @@
 """A folder of format 1 has copies of its network files, and these must give the networks that were played."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from coopsim.errors import ExperimentError
-from coopsim.results.records import RunId, StoredCell
+from coopsim.results.records import StoredCell
 from coopsim.results.result_tables import ResultTables
+from coopsim.results.spans import RunSet
 
 if TYPE_CHECKING:
     from coopsim.experiment import Experiment
@@ -20,12 +21,10 @@ Read = TypeVar("Read")
 class PlayedNetworks:
     """Reads the files as format 1 did, and compares each network with the agents that were stored."""
 
-    def __init__(
-        self, folder: Path, results: ResultTables, cells: list[StoredCell], runs: Collection[RunId]
-    ) -> None:
+    def __init__(self, folder: Path, results: ResultTables, cells: list[StoredCell], runs: RunSet) -> None:
         self._folder, self._results = Path(os.path.normpath(folder)), results
         self._numbers = {cell.key: number for number, cell in enumerate(cells)}
-        self._finished = {self._numbers[run.cell]: run.replicate for run in runs if run.cell in self._numbers}
+        self._finished = {self._numbers[span.cell]: span.start for span in runs if span.cell in self._numbers}
         """A finished replicate for each cell that has one."""
 
     def population(self, cell: StoredCell, table: dict[str, Any]) -> "NetworkFile":

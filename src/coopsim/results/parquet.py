@@ -2,17 +2,19 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, groupby
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from coopsim.results.checksums import Checksums, add_checksums
+from coopsim.results.extents import Extent, counts_from_json, counts_to_json, starts_of
 from coopsim.results.reading import reading
-from coopsim.results.records import RunId, Shape
+from coopsim.results.spans import Span
 from coopsim.results.tables import Assembly
 
 _INDEX = b"coopsim.runs"
@@ -23,11 +25,12 @@ def write_table(file: IO[bytes], table: Assembly) -> None:
     """The file must be open for reading too."""
     layouts: dict[Any, int] = {}
     cells = []
-    for key, group in groupby(table.entries, lambda entry: entry.run.cell):
-        replicates, shapes = zip(*((entry.run.replicate, entry.shape) for entry in group), strict=True)
-        assert replicates == tuple(range(len(shapes))), "the index knows a replicate by its place"
-        widest = max(shapes, key=lambda shape: sum(width for _, width in shape.widths)).widths
-        cells.append([key, layouts.setdefault(widest, len(layouts)), [shape.rows for shape in shapes]])
+    for key, group in groupby(table.extents, lambda extent: extent.span.cell):
+        extents = list(group)
+        counts = np.concatenate([extent.counts for extent in extents])
+        assert len(counts) == extents[-1].span.stop, "the index knows a replicate by its place"
+        widest = max((extent.widths for extent in extents), key=lambda widths: sum(n for _, n in widths))
+        cells.append([key, layouts.setdefault(widest, len(layouts)), counts_to_json(counts)])
     # Dictionaries and statistics for floats cost more time than all the rest, and rarely pay.
     discrete = [field.name for field in table.schema if field.type in (pa.int64(), pa.large_string())]
     with pq.ParquetWriter(
@@ -38,7 +41,7 @@ def write_table(file: IO[bytes], table: Assembly) -> None:
         write_statistics=discrete,
         write_page_checksum=True,
     ) as writer:
-        for piece in table.pieces():
+        for _, piece in table.pieces():
             writer.write_table(piece, row_group_size=_ROW_GROUP)
         index = {"layouts": list(layouts), "cells": cells, "has_checksums": True}
         writer.add_key_value_metadata({_INDEX: json.dumps(index)})
@@ -56,26 +59,16 @@ class ParquetSource:
         if index.get("has_checksums") and not self._checksums.are_present:
             raise ValueError("its checksums are missing or damaged")
         layouts = [tuple(map(tuple, widths)) for widths in index["layouts"]]
-        self.runs: dict[RunId, tuple[int, Shape]] = {}
-        start = 0
+        self.extents: list[Extent] = []
         for key, layout, counts in index["cells"]:
-            for replicate, rows in enumerate(counts):
-                self.runs[RunId(key, replicate)] = start, Shape(rows, layouts[layout])
-                start += rows
+            starts = starts_of(counts_from_json(counts), self.extents[-1].starts[-1] if self.extents else 0)
+            self.extents.append(Extent(Span(key, 0, len(starts) - 1), self, starts, layouts[layout]))
         sizes = (footer.row_group(group).num_rows for group in range(footer.num_row_groups))
         self._group_starts = [0, *accumulate(sizes)]
         self._held: tuple[int, Any] = -1, None
 
-    def shape(self, run: RunId) -> Shape:
-        return self.runs[run][1]
-
-    def read(self, runs: Sequence[RunId]) -> pa.Table:
-        spans: list[list[int]] = []
-        for start, shape in map(self.runs.__getitem__, runs):
-            if not spans or spans[-1][1] != start:
-                spans.append([start, start])
-            spans[-1][1] += shape.rows
-        return pa.concat_tables([rows for start, stop in spans for rows in self._rows(start, stop)])
+    def read(self, start: int, stop: int) -> pa.Table:
+        return pa.concat_tables(list(self._rows(start, stop)))
 
     def _rows(self, start: int, stop: int) -> Iterator[pa.Table]:
         while start < stop:

@@ -1,26 +1,34 @@
-"""What a finished run leaves behind, and the places that hold it."""
+"""What finished runs leave behind."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+from coopsim.results.spans import Span
 
 TABLES = ("series", "agents", "networks", "replicates")
 
 Block = dict[str, np.ndarray]
-"""One run's rows of one table, by column. "measures" is a matrix with a column for each of the cell's."""
-Record = dict[str, Block]
-"""A block for each of TABLES."""
+"""Rows of one table, by column. "measures" is a matrix with a column for each of the cell's."""
 
 
-class RunId(NamedTuple):
-    cell: str
-    """The cell's key."""
-    replicate: int
+class RunRows(NamedTuple):
+    """The rows that some runs of a cell have in one table, one run's after another's."""
+
+    counts: np.ndarray
+    """How many rows each run has."""
+    block: Block
+
+    def where(self, is_kept: np.ndarray) -> "RunRows":
+        kept_before = np.concatenate([[0], np.cumsum(is_kept)])
+        counts = np.diff(kept_before[np.cumsum(self.counts)], prepend=0)
+        return RunRows(counts, {name: column[is_kept] for name, column in self.block.items()})
+
+
+Record = dict[str, RunRows]
+"""The rows of a span of runs in each of TABLES."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +51,12 @@ class StoredCell:
     """The others that are so in generation 0."""
     strategies_evolve: bool = False
     """Whether genes decide innate strategies and can spread, so that a strategy can fixate."""
+    left_out: Sequence[str] = ()
+    """The tables that the experiment's `output` does not store."""
 
     @property
-    def runs(self) -> list[RunId]:
-        return [RunId(self.key, replicate) for replicate in range(self.replicates)]
+    def runs(self) -> Span:
+        return Span(self.key, 0, self.replicates)
 
 
 def measure_names(cells: Sequence[StoredCell]) -> list[str]:
@@ -57,35 +67,33 @@ def axis_names(cells: Sequence[StoredCell]) -> list[str]:
     return list(dict.fromkeys(name for cell in cells for name in cell.settings))
 
 
-class Shape(NamedTuple):
-    rows: int
-    widths: tuple[tuple[str, int], ...]
-    """Each column's name, and how many values it has in a row."""
-
-    @classmethod
-    def of(cls, block: Block) -> "Shape":
-        rows = len(next(iter(block.values()), ()))
-        return cls(rows, tuple((name, a.shape[1] if a.ndim > 1 else 1) for name, a in block.items()))
+def row_count(block: Block) -> int:
+    return len(next(iter(block.values()), ()))
 
 
-class TableSource(Protocol):
-    """Holds one table's rows for some runs."""
-
-    @property
-    def runs(self) -> Collection[RunId]: ...
-
-    def shape(self, run: RunId) -> Shape: ...
-
-    def read(self, runs: Sequence[RunId]) -> "Sequence[Block] | pa.Table":
-        """A block for each run, or all of their rows as they stand in a finished table."""
+def joined(blocks: Sequence[Block]) -> Block:
+    blocks = [block for block in blocks if block] or [{}]
+    if len(blocks) == 1:
+        return blocks[0]
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 
 
-@dataclass(frozen=True)
-class MemorySource:
-    runs: dict[RunId, Block]
-
-    def shape(self, run: RunId) -> Shape:
-        return Shape.of(self.runs[run])
-
-    def read(self, runs: Sequence[RunId]) -> list[Block]:
-        return [self.runs[run] for run in runs]
+def interleaved(periods: Sequence[RunRows]) -> RunRows:
+    """Join the rows that the same runs got in successive periods, so that each run's stay together."""
+    if len(periods) > 1:
+        periods = [rows for rows in periods if row_count(rows.block)] or periods[:1]
+    if len(periods) == 1:
+        return periods[0]
+    totals = np.sum([rows.counts for rows in periods], axis=0)
+    # Rows that were read back from a table may have wider types than the engine's, which come last.
+    whole = {
+        name: np.empty((totals.sum(), *column.shape[1:]), column.dtype)
+        for name, column in periods[-1].block.items()
+    }
+    next_rows = np.cumsum(totals) - totals
+    for counts, block in periods:
+        places = np.repeat(next_rows - np.cumsum(counts) + counts, counts) + np.arange(row_count(block))
+        for name, column in whole.items():
+            column[places] = block[name]
+        next_rows += counts
+    return RunRows(totals, whole)

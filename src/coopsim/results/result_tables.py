@@ -1,6 +1,6 @@
 """The tables of an experiment, in memory or in a folder."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -11,9 +11,11 @@ import numpy as np
 from coopsim.errors import ExperimentError
 from coopsim.results import folder as files
 from coopsim.results.choices import Choice, cell_numbers, check_names
+from coopsim.results.extents import TableIndex
 from coopsim.results.fixation import limits_of
 from coopsim.results.intervals import Limits, Samples
-from coopsim.results.records import RunId, StoredCell, TableSource, axis_names, measure_names
+from coopsim.results.records import StoredCell, axis_names, measure_names
+from coopsim.results.spans import RunSet, Span
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,14 +33,14 @@ class ResultTables:
     def __init__(
         self,
         cells: Sequence[StoredCell],
-        finished: Collection[RunId],
-        store: Path | Mapping[str, TableSource],
+        finished: RunSet,
+        store: Path | Mapping[str, TableIndex],
         provenance: dict[str, Any],
         experiment: Callable[[], "Experiment"],
         network: Callable[[StoredCell], "NetworkPopulation"],
     ) -> None:
         self._cells = cells
-        self._runs = [run for cell in cells for run in cell.runs if run in finished]
+        self._runs = [span for cell in cells for span in finished.within(cell.runs)]
         self._finished = finished
         self._store = store
         self._experiment = experiment
@@ -47,9 +49,9 @@ class ResultTables:
         """The format, the seed, versions, hashes of the code and the inputs, and the time taken."""
 
     def __repr__(self) -> str:
-        asked = sum(cell.replicates for cell in self._cells)
-        lack = f", {asked - len(self._runs):,} missing" if asked > len(self._runs) else ""
-        return f"<Results: {len(self._cells):,} cells, {len(self._runs):,} runs{lack}>"
+        asked, done = sum(cell.replicates for cell in self._cells), sum(span.size for span in self._runs)
+        lack = f", {asked - done:,} missing" if asked > done else ""
+        return f"<Results: {len(self._cells):,} cells, {done:,} runs{lack}>"
 
     @property
     def folder(self) -> Path | None:
@@ -83,6 +85,11 @@ class ResultTables:
 
         return self.cells.join(means_table(self._samples, self._limits, self.measures))
 
+    @property
+    def has_intervals(self) -> bool:
+        """Whether some cell has enough finished runs for an interval."""
+        return bool((self._samples.count > 1).any())
+
     @cached_property
     def replicates(self) -> "pd.DataFrame":
         """A row for each run: each measure's mean after burn-in or, where `stopped` is 1, its final value."""
@@ -102,12 +109,11 @@ class ResultTables:
     def missing(self) -> "pd.DataFrame":
         """A row for each run that was asked for and has not finished."""
         lacking = [
-            (number, run.replicate)
+            np.stack([np.full(span.size, number), np.arange(span.start, span.stop)])
             for number, cell in enumerate(self._cells)
-            for run in cell.runs
-            if run not in self._finished
+            for span in self._finished.lacks(cell.runs)
         ]
-        numbers, replicates = np.array(lacking, np.int64).reshape(-1, 2).T
+        numbers, replicates = np.hstack([np.empty((2, 0), np.int64), *lacking])
         return self.cells.iloc[numbers].reset_index(drop=True).assign(replicate=replicates)
 
     def select(self, cells: Choice) -> Self:
@@ -127,7 +133,7 @@ class ResultTables:
         names = [measures] if isinstance(measures, str) else measures or self.measures
         check_names(names, self.measures, "measure")
         sides = [
-            np.flatnonzero(np.isin(self._cell_of_run, cell_numbers(side, self.cells)))
+            np.flatnonzero(np.isin(self.cell_of_run, cell_numbers(side, self.cells)))
             for side in (first, second)
         ]
         fixed = {
@@ -137,7 +143,11 @@ class ResultTables:
         for choice, rows in zip((first, second), sides, strict=True):
             if self.replicates[[*free, "replicate"]].iloc[rows].duplicated().any():
                 raise ExperimentError(f"compare: {choice} must also give a value for each of {sorted(fixed)}")
-        return paired_differences(self.replicates, sides, self._cell_of_run, self.limits(names), free, names)
+        return paired_differences(self.replicates, sides, self.cell_of_run, self.limits(names), free, names)
+
+    def stores(self, table: str) -> bool:
+        """False for "series" or "agents" if the experiment's `output` leaves that table out."""
+        return all(table not in cell.left_out for cell in self._cells)
 
     def limits(self, measures: Sequence[str]) -> Limits:
         """What the intervals rest on besides the values, with a row for each cell."""
@@ -152,14 +162,13 @@ class ResultTables:
         """Run by run, in little memory: its cell, its generations, and a column for each measure."""
         check_names(measures, self.measures, "measure")
         with self._assembly("series", self._runs) as table:
-            entries = iter(table.entries)
-            for piece in table.pieces():
+            for extents, piece in table.pieces():
                 times = piece["generation"].to_numpy()
                 values, start = np.column_stack([piece[name].to_numpy() for name in measures]), 0
-                while start < len(piece):
-                    entry = next(entries)
-                    rows = slice(start, start := start + entry.shape.rows)
-                    yield entry.cell, times[rows], values[rows]
+                for extent in extents:
+                    for count in extent.counts.tolist():
+                        rows = slice(start, start := start + count)
+                        yield table.cell_numbers[extent.span.cell], times[rows], values[rows]
 
     def cell_number(self, cell: Choice) -> int:
         """The row of the summary that a choice of one cell stands for."""
@@ -202,7 +211,7 @@ class ResultTables:
         """How many rows of `agents` one run has, without reading them."""
         stored, run = self._run(cell, replicate)
         with self._assembly("agents", [run], [stored]) as table:
-            return table.entries[0].shape.rows
+            return table.extents[0].row_count
 
     def network(
         self, cell: Choice = 0, replicate: int = 0, generation: int | None = None
@@ -230,39 +239,39 @@ class ResultTables:
     def _samples(self) -> Samples:
         from coopsim.results.statistics import samples_of
 
-        return samples_of(self.replicates[self.measures], self._cell_of_run, len(self._cells))
+        return samples_of(self.replicates[self.measures], self.cell_of_run, len(self._cells))
 
     @cached_property
     def _limits(self) -> Limits:
         return limits_of(self._samples, self._cells, self.measures)
 
     @cached_property
-    def _cell_of_run(self) -> np.ndarray:
+    def cell_of_run(self) -> np.ndarray:
+        """For each row of `replicates`, the number of its cell."""
         numbers = {cell.key: number for number, cell in enumerate(self._cells)}
-        return np.array([numbers[run.cell] for run in self._runs], np.int64)
+        of_spans = np.array([numbers[span.cell] for span in self._runs], np.int64)
+        return of_spans.repeat([span.size for span in self._runs])
 
-    def _table(self, name: str, runs: Sequence[RunId], cells: Sequence[StoredCell] = ()) -> "pa.Table":
+    def _table(self, name: str, runs: Sequence[Span], cells: Sequence[StoredCell] = ()) -> "pa.Table":
         with self._assembly(name, runs, cells) as table:
             return table.whole()
 
     @contextmanager
     def _assembly(
-        self, name: str, runs: Sequence[RunId], cells: Sequence[StoredCell] = ()
+        self, name: str, runs: Sequence[Span], cells: Sequence[StoredCell] = ()
     ) -> Iterator["Assembly"]:
         from coopsim.results.tables import Assembly
 
+        if not self.stores(name):
+            raise ExperimentError(f"these results have no {name}, since output.{name} is false")
         store = self._store
-        opened = (
-            files.open_sources(store, (name,))
-            if isinstance(store, Path)
-            else nullcontext({name: [store[name]]})
-        )
-        with opened as sources:
-            yield Assembly(name, cells or self._cells, runs, sources[name])
+        opened = files.open_tables(store, (name,)) if isinstance(store, Path) else nullcontext(store)
+        with opened as indexes:
+            yield Assembly(name, cells or self._cells, runs, indexes[name])
 
-    def _run(self, cell: Choice, replicate: int) -> tuple[StoredCell, RunId]:
+    def _run(self, cell: Choice, replicate: int) -> tuple[StoredCell, Span]:
         stored = self._cells[number := self.cell_number(cell)]
-        run = RunId(stored.key, replicate)
+        run = Span(stored.key, replicate, replicate + 1)
         if replicate >= stored.replicates or run not in self._finished:
             raise ExperimentError(f"cell {number} has no finished replicate {replicate}")
         return stored, run

@@ -1,17 +1,19 @@
 """Put runs' rows together into one table, whose order and types do not depend on where the rows lie."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from coopsim.errors import RunError
-from coopsim.results.records import Block, RunId, Shape, StoredCell, TableSource, axis_names, measure_names
+from coopsim.results.extents import Extent, TableIndex
+from coopsim.results.records import Block, RunRows, StoredCell, axis_names, joined, measure_names
+from coopsim.results.spans import Span
 
 _VALUES_AT_ONCE = 2**20
-_RUNS_AT_ONCE = 1000
+_EXTENTS_AT_ONCE = 1000
 _VALUE_LISTS = pa.large_list(pa.float64())
 
 COLUMNS: dict[str, dict[str, Any]] = {
@@ -34,43 +36,44 @@ COLUMNS: dict[str, dict[str, Any]] = {
 """The columns that come first, where a table has them. All others are floats, or lists of them."""
 
 
-class RunRows(NamedTuple):
-    cell: int
-    run: RunId
-    source: TableSource
-    shape: Shape
-
-
 class Assembly:
     """One table, read a piece at a time, in the order of cells and then of replicates."""
 
     def __init__(
-        self, name: str, cells: Sequence[StoredCell], runs: Sequence[RunId], sources: Sequence[TableSource]
+        self, name: str, cells: Sequence[StoredCell], runs: Sequence[Span], index: TableIndex
     ) -> None:
+        if not index.runs.covers(runs):
+            raise RunError(
+                f"the {name} of these results are no longer in their folder: it was moved, overwritten or "
+                "lengthened before they were read"
+            )
         self._cells = cells
         self._settings = settings_table(cells)
-        numbers = {cell.key: number for number, cell in enumerate(cells)}
-        self.entries = [_locate(name, numbers[run.cell], run, sources) for run in runs]
+        self.cell_numbers = {cell.key: number for number, cell in enumerate(cells)}
+        self.extents = [extent for span in runs for extent in index.find(span)]
         self._columns = self._find_columns(name)
         self.schema = pa.schema([*self._settings.schema, ("replicate", pa.int64()), *self._columns])
 
     def whole(self) -> pa.Table:
-        return pa.concat_tables([self.schema.empty_table(), *self.pieces()])
+        pieces = [piece for _, piece in self.pieces()]
+        return pa.concat_tables(pieces) if pieces else self.schema.empty_table()
 
-    def pieces(self) -> Iterator[pa.Table]:
-        entries, values = [], 0
-        for entry in self.entries:
-            if entry.shape.rows:
-                entries.append(entry)
-                values += entry.shape.rows * sum(width for _, width in entry.shape.widths)
-            if values >= _VALUES_AT_ONCE or len(entries) == _RUNS_AT_ONCE:
-                yield self._piece(entries)
-                entries, values = [], 0
-        if entries:
-            yield self._piece(entries)
+    def pieces(self) -> Iterator[tuple[list[Extent], pa.Table]]:
+        """Each has the rows of whole runs, and comes with their extents."""
+        extents, values = [], 0
+        for extent in self.extents:
+            width = sum(width for _, width in extent.widths)
+            for part in _parts(extent, max(1, _VALUES_AT_ONCE // max(1, width))):
+                extents.append(part)
+                values += part.row_count * width
+                if values >= _VALUES_AT_ONCE or len(extents) == _EXTENTS_AT_ONCE:
+                    yield extents, self._piece(extents)
+                    extents, values = [], 0
+        if extents:
+            yield extents, self._piece(extents)
 
     def _find_columns(self, name: str) -> pa.Schema:
-        widths = {pair for layout in {entry.shape.widths for entry in self.entries} for pair in layout}
+        widths = {pair for layout in {extent.widths for extent in self.extents} for pair in layout}
         found, lists = {column for column, _ in widths}, {column for column, width in widths if width > 1}
         types = {column: kind for column, kind in COLUMNS[name].items() if column in found or not found}
         if "node" in types and any(cell.text_labels for cell in self._cells):
@@ -80,23 +83,42 @@ class Assembly:
             types | {column: _VALUE_LISTS if column in lists else pa.float64() for column in others}
         )
 
-    def _piece(self, entries: list[RunRows]) -> pa.Table:
-        def likeness(entry: RunRows) -> tuple[Any, ...]:
-            cell = self._cells[entry.cell]
-            return id(entry.source), entry.shape.widths, cell.measures, cell.text_labels
+    def _piece(self, extents: list[Extent]) -> pa.Table:
+        def likeness(extent: Extent) -> tuple[Any, ...]:
+            cell = self._cells[self.cell_numbers[extent.span.cell]]
+            return type(extent.source), extent.widths, cell.measures, cell.text_labels
 
         parts = []
-        for _, group in groupby(entries, likeness):
-            alike = list(group)
-            rows = alike[0].source.read([entry.run for entry in alike])
-            if not isinstance(rows, pa.Table):
-                rows = _from_blocks(rows, self._cells[alike[0].cell].measures)
+        for (_, _, measures, _), alike in groupby(extents, likeness):
+            read = [source.read(start, stop) for source, start, stop in _row_ranges(alike)]
+            is_table = isinstance(read[0], pa.Table)
+            rows = pa.concat_tables(read) if is_table else _from_block(joined(read), measures)
             parts.append(_conform(rows, self._columns))
-        counts = [entry.shape.rows for entry in entries]
-        cells = pa.array(np.repeat([entry.cell for entry in entries], counts))
-        replicates = np.repeat([entry.run.replicate for entry in entries], counts)
+        numbers = [self.cell_numbers[extent.span.cell] for extent in extents]
+        cells = pa.array(np.repeat(numbers, [extent.row_count for extent in extents]))
+        replicates = np.concatenate([np.arange(*extent.span[1:]).repeat(extent.counts) for extent in extents])
         settings = [column.take(cells) for column in self._settings.columns]
         return pa.table([*settings, replicates, *pa.concat_tables(parts).columns], schema=self.schema)
+
+
+def read_rows(cell: StoredCell, extent: Extent) -> RunRows:
+    """The rows as the runs gave them, wherever they lie."""
+    if not extent.row_count:
+        return RunRows(extent.counts, {})
+    rows = extent.source.read(int(extent.starts[0]), int(extent.starts[-1]))
+    if not isinstance(rows, pa.Table):
+        return RunRows(extent.counts, rows)
+    block: Block = {}
+    for name, width in extent.widths:
+        if name == "measures":
+            block[name] = np.column_stack([rows[measure].to_numpy() for measure in cell.measures])
+        elif rows[name].type == _VALUE_LISTS:
+            block[name] = _with_padding(rows[name].combine_chunks(), width)
+        else:
+            # Another cell's labels may have made text of this one's numbers.
+            is_number = name == "node" and not cell.text_labels
+            block[name] = (rows[name].cast(pa.int64()) if is_number else rows[name]).to_numpy()
+    return RunRows(extent.counts, block)
 
 
 def settings_table(cells: Sequence[StoredCell]) -> pa.Table:
@@ -113,17 +135,32 @@ def _axis(values: list[Any]) -> pa.Array:
     return pa.array(values, pa.large_string())
 
 
-def _locate(table: str, cell: int, run: RunId, sources: Sequence[TableSource]) -> RunRows:
-    for source in sources:
-        if run in source.runs:
-            return RunRows(cell, run, source, source.shape(run))
-    raise RunError(f"the {table} of these results are no longer in their folder: it was moved or changed")
+def _parts(extent: Extent, rows: int) -> Iterator[Extent]:
+    """Cut it between runs, into parts of about so many rows. Parts with no rows are left out."""
+    if extent.row_count <= rows:
+        yield from [extent] * (extent.row_count > 0)
+        return
+    starts = extent.starts
+    cuts = np.searchsorted(starts, np.arange(starts[0], starts[-1], rows))
+    cuts = (np.union1d(cuts, [extent.span.size]) + extent.span.start).tolist()
+    yield from (part for start, stop in pairwise(cuts) if (part := extent.part(start, stop)).row_count)
 
 
-def _from_blocks(blocks: Sequence[Block], measures: Sequence[str]) -> pa.Table:
+def _row_ranges(extents: Iterable[Extent]) -> list[list[Any]]:
+    """The source, first row and end of each, with neighbours in one source joined."""
+    ranges: list[list[Any]] = []
+    for extent in extents:
+        start, stop = int(extent.starts[0]), int(extent.starts[-1])
+        if ranges and ranges[-1][0] is extent.source and ranges[-1][2] == start:
+            ranges[-1][2] = stop
+        else:
+            ranges.append([extent.source, start, stop])
+    return ranges
+
+
+def _from_block(block: Block, measures: Sequence[str]) -> pa.Table:
     columns: dict[str, Any] = {}
-    for name in blocks[0]:
-        values = np.concatenate([block[name] for block in blocks]) if len(blocks) > 1 else blocks[0][name]
+    for name, values in block.items():
         if name == "measures":
             columns |= dict(zip(measures, np.ascontiguousarray(values.T), strict=True))
         elif values.ndim == 2:
@@ -141,7 +178,15 @@ def _without_padding(values: np.ndarray) -> pa.Array:
     return pa.LargeListArray.from_arrays(offsets, values.ravel() if real.all() else values[real])
 
 
+def _with_padding(lists: pa.Array, width: int) -> np.ndarray:
+    values = np.full((len(lists), width), np.nan)
+    values[np.arange(width) < lists.value_lengths().to_numpy()[:, None]] = lists.flatten().to_numpy()
+    return values
+
+
 def _conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    if rows.schema == schema:
+        return rows
     present = dict(zip(rows.column_names, rows.columns, strict=True))
     columns = [
         present[field.name].cast(field.type) if field.name in present else pa.nulls(len(rows), field.type)

@@ -9,7 +9,7 @@ from coopsim.runner.execution.cluster import connected
 from coopsim.runner.execution.work import play_missing_runs
 from coopsim.runner.folder.lifecycle import keeping_in_folder
 from coopsim.runner.memory import keeping_in_memory
-from coopsim.runner.planning.arguments import as_experiment, as_folder, with_seed
+from coopsim.runner.planning.arguments import as_experiment, as_folder, with_burn_in, with_seed
 from coopsim.runner.planning.budget import check_room_to_start
 from coopsim.runner.planning.plan import plan_experiment
 from coopsim.runner.planning.ulimits import keep_arrow_small
@@ -33,6 +33,7 @@ def run(
     """Play every replicate of every cell of an experiment, or of the one in a file.
 
     out: a folder that takes the results as they come. If it has some of them, only the rest are played.
+        If it has shorter runs of the experiment, they go on from where they ended.
     workers: how many threads; by default, one for each core that this process may use.
     client, scheduler: a Dask client, or the address of a Dask scheduler, whose workers do the playing.
     overwrite: replace the results in `out`, once the new run has something to save.
@@ -44,14 +45,14 @@ def run(
     keep_arrow_small()
     check_room_to_start()
     experiment, folder = as_experiment(experiment), as_folder(out)
-    experiment = with_seed(experiment, None if overwrite else folder)
-    display = Display(progress)
+    display, resumed = Display(progress), None if overwrite else folder
+    experiment = with_burn_in(with_seed(experiment, resumed), resumed, display.notice)
     with connected(client, scheduler, experiment, workers) as cluster:
         plan = plan_experiment(experiment, workers, on_disk=folder is not None, remote=cluster is not None)
         if folder is None:
             keeping = keeping_in_memory(plan)
         else:
-            keeping = keeping_in_folder(folder, plan, display, overwrite=overwrite, report=report)
+            keeping = keeping_in_folder(folder, plan, display.notice, overwrite=overwrite, report=report)
         with keeping as keeper:
             play_missing_runs(plan, keeper, cluster, display)
         return keeper.results()

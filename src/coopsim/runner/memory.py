@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from coopsim.errors import RunError
 from coopsim.public_results import Results
-from coopsim.results.records import TABLES, MemorySource, Record, RunId
-from coopsim.runner.execution.events import Checkpoint
+from coopsim.results.extents import Extent, TableIndex
+from coopsim.results.records import TABLES
+from coopsim.runner.execution.events import BatchFinished, Checkpoint
 from coopsim.runner.execution.keeper import Keeper
 from coopsim.runner.planning.plan import ExperimentPlan
 
@@ -24,21 +25,21 @@ def keeping_in_memory(plan: ExperimentPlan) -> Iterator[Keeper]:
 
 
 class MemoryKeeper:
-    checkpoints = None
+    saved = None
 
     def __init__(self, plan: ExperimentPlan) -> None:
         self._plan, self._started = plan, time.monotonic()
-        self._sources = {table: MemorySource({}) for table in TABLES}
-        self.finished: set[RunId] = set()
+        self._tables = {table: TableIndex() for table in TABLES}
+        self.finished = self._tables["replicates"].runs
 
-    def add(self, records: dict[RunId, Record]) -> None:
-        for table, source in self._sources.items():
-            source.runs.update((run, record[table]) for run, record in records.items())
-        self.finished.update(records)
+    def add(self, event: BatchFinished) -> None:
+        for span, record in event.records.items():
+            for table, rows in record.items():
+                self._tables[table].add(Extent.in_memory(span, rows))
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         """A cluster sends checkpoints, but nothing could resume from one that is only in memory."""
 
     def results(self) -> Results:
         seconds = round(time.monotonic() - self._started, 3)
-        return self._plan.results(self.finished, self._sources, self._plan.provenance | {"seconds": seconds})
+        return self._plan.results(self.finished, self._tables, self._plan.provenance | {"seconds": seconds})

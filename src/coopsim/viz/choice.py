@@ -18,7 +18,7 @@ def plot(results: ResultTables, measure: str | None = None, *, ax: Axes | None =
     By default it is cooperation, or in a game that has none, each action's share.
     """
     summary = Summary.of(results, measure)
-    if is_best_over_time(summary):
+    if is_best_over_time(summary) and (results.stores("series") or len(results.cells) == 1):
         return plot_series(results, measure, ax=ax)
     return (plot_heatmap if is_best_as_map(summary) else plot_sweep)(results, measure, ax=ax)
 

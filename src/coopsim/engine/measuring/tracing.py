@@ -101,7 +101,7 @@ def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedM
     if cell.measures or not all(agent.is_built_in() for agent in cell.agents.values()):
         return _trace_all(cell, programs)
     shape = replace(cell.arena, lowest_payoff=0.0, highest_payoff=1.0)  # Payoffs reach a measure as data.
-    key = tuple(cell.agents.items()), shape, programs, cell.relinking is None, cell.stop is None
+    key = tuple(cell.agents.items()), shape, programs, cell.relinking is None, cell.stop is None, cell.output
     traced = _latest.get(key) or _trace_all(cell, programs)
     _latest = {key: traced}
     return traced

@@ -62,3 +62,7 @@ class Networks:
 
     def degrees(self, index: int) -> np.ndarray:
         return np.diff(self._store.attached("neighbor_starts", index)[:-1])
+
+    def most_isolated(self) -> int:
+        starts = np.stack([self._store.attached("neighbor_starts", index) for index in self._first_users])
+        return int((starts[:, 1:-1] == starts[:, :-2]).sum(axis=1).max())

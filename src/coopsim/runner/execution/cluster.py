@@ -15,8 +15,7 @@ from typing import Any
 from coopsim.errors import ExperimentError, RunError
 from coopsim.experiment import Experiment
 from coopsim.experiment.own_measures import functions_of
-from coopsim.runner.execution.batches import Task
-from coopsim.runner.execution.events import BatchFailed, Checkpoint, Event, Progress
+from coopsim.runner.execution.events import BatchFailed, Checkpoint, Event, Progress, Task
 from coopsim.runner.execution.play import play
 from coopsim.runner.execution.task_queue import TaskQueue
 from coopsim.runner.planning.provenance import code_hashes, users_classes, users_rules
@@ -101,7 +100,7 @@ class Cluster:
                 # Scattering instead, as Dask advises, would lose the task along with a worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
                 future = self._client.submit(play_slice, self._packed(task), code_hashes(), pure=False)
-            running[future] = replace(task, checkpoint=None)
+            running[future] = replace(task, saved=None)
             future.add_done_callback(done.put)
 
         recount = room = 0.0
@@ -138,7 +137,7 @@ class Cluster:
                 yield Progress(rounds)
                 yield event
                 if isinstance(event, Checkpoint):
-                    submit(replace(task, checkpoint=event.content))
+                    submit(replace(task, saved=event.saved))
         finally:
             for future in running:
                 future.release()

@@ -1,9 +1,25 @@
-"""What a batch reports while it is played."""
+"""What a worker is given to play, and what it reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from coopsim.results.records import Record, RunId
+import numpy as np
+
+from coopsim.results.records import Record
+from coopsim.results.spans import Span
+from coopsim.runner.execution.batches import Job
+
+
+@dataclass(frozen=True)
+class Task:
+    """Runs that are played together."""
+
+    jobs: Sequence[Job]
+    threads: int
+    is_for_folder: bool
+    saved: dict[str, Any] | None = None
+    """What to go on from: the engine's `state`, and for each job the `records` so far."""
 
 
 @dataclass(frozen=True)
@@ -13,15 +29,27 @@ class Progress:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    runs: list[RunId]
-    played: float
-    """The fraction of the generations that has been played."""
-    content: dict[str, Any]
+    runs: tuple[Span, ...]
+    generation: int
+    """How many have been played."""
+    saved: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class LastState:
+    """The state of some runs before their last generation, from which longer runs can go on.
+
+    A run's last generation is always recorded and measured. A longer run must therefore play it anew.
+    """
+
+    runs: list[Span]
+    state: dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
 class BatchFinished:
-    records: dict[RunId, Record]
+    records: dict[Span, Record]
+    last_state: LastState | None
     isolated: int
     """The most isolated nodes in any of the runs."""
 
@@ -30,9 +58,9 @@ class BatchFinished:
 class BatchFailed:
     """A batch has ended in an error, and none of its runs has finished."""
 
-    runs: list[RunId]
-    culprit: RunId | None
-    """The run at fault, if the engine can tell."""
+    runs: tuple[Span, ...]
+    culprit: int | None
+    """The place in the batch of the run at fault, if the engine can tell."""
     cause: str
     error: Exception | None
 

@@ -10,9 +10,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from itertools import islice
 
 from coopsim.errors import RunError
-from coopsim.results.records import RunId
+from coopsim.results.spans import RunSet, Span
 from coopsim.runner.planning.cells import PlannedCell
 
 TRIAL_RUNS = 10
@@ -29,12 +30,14 @@ class Urgency(Enum):
 
 
 class Failures:
-    def __init__(self, cells: Sequence[PlannedCell], finished: Iterable[RunId]) -> None:
+    """A `run` is a span of one replicate."""
+
+    def __init__(self, cells: Sequence[PlannedCell], finished: RunSet) -> None:
         self._cells = {cell.stored.key: cell.stored for cell in cells}
-        self._sound_cells = {run.cell for run in finished} & self._cells.keys()
+        self._sound_cells = self._cells.keys() & finished.cells
         self._trial = _spread(cells)
-        self._cell_trials: dict[str, list[RunId]] = defaultdict(list)
-        self._causes: dict[RunId, str] = {}
+        self._cell_trials: dict[str, list[Span]] = defaultdict(list)
+        self._causes: dict[Span, str] = {}
         self._first_error: Exception | None = None
 
     @property
@@ -45,26 +48,30 @@ class Failures:
     def is_hopeless(self) -> bool:
         return not self._sound_cells and self._has_failed(self._trial)
 
-    def is_given_up(self, run: RunId) -> bool:
+    def is_given_up(self, run: Span) -> bool:
         # The experiment's trial needs all of its runs, also those of a cell that is given up.
-        return self._is_hopeless_cell(run.cell) and not self._is_in_trial(run)
+        return self.is_hopeless_cell(run.cell) and not self._is_in_trial(run)
 
-    def urgency(self, run: RunId) -> Urgency:
+    def urgency(self, run: Span) -> Urgency:
         if self._is_in_trial(run):
             return Urgency.TRIAL
         if run.cell not in self._sound_cells and run in self._cell_trials.get(run.cell, ()):
             return Urgency.CELL_TRIAL
         return Urgency.NONE
 
-    def note_started(self, runs: Iterable[RunId]) -> None:
-        for run in runs:
-            if len(trial := self._cell_trials[run.cell]) < TRIAL_RUNS and run not in trial:
-                trial.append(run)
+    def has_trial_run(self, spans: Iterable[Span]) -> bool:
+        return not self._sound_cells and any(map(RunSet(self._trial).within, spans))
 
-    def note_finished(self, runs: Iterable[RunId]) -> None:
+    def note_started(self, spans: Iterable[Span]) -> None:
+        for cell, start, stop in spans:
+            trial = self._cell_trials[cell]
+            runs = (Span(cell, n, n + 1) for n in range(start, stop))
+            trial += islice((run for run in runs if run not in trial), TRIAL_RUNS - len(trial))
+
+    def note_finished(self, runs: Iterable[Span]) -> None:
         self._sound_cells.update(run.cell for run in runs)
 
-    def note_failed(self, run: RunId, cause: str, error: Exception | None) -> None:
+    def note_failed(self, run: Span, cause: str, error: Exception | None) -> None:
         self._causes[run] = cause
         self._first_error = self._first_error or error
 
@@ -83,8 +90,8 @@ class Failures:
     def describe(self) -> str:
         """A line for each cell and kind of cause, with the cause as its first replicate met it."""
         places = {key: place for place, key in enumerate(self._cells)}
-        alike: dict[tuple[str, str], list[RunId]] = defaultdict(list)
-        for run in sorted(self._causes, key=lambda run: (places[run.cell], run.replicate)):
+        alike: dict[tuple[str, str], list[Span]] = defaultdict(list)
+        for run in sorted(self._causes, key=lambda run: (places[run.cell], run.start)):
             alike[run.cell, re.sub(r"\d+", "", self._causes[run])].append(run)
         groups = list(alike.values())
         lines = [f"{self._name(runs)} failed: {self._causes[runs[0]]}" for runs in groups[:_MOST_LINES]]
@@ -92,30 +99,30 @@ class Failures:
             lines.append(f"and {others:,} more; `missing` in the results lists them")
         return "\n".join(lines)
 
-    def _name(self, runs: Sequence[RunId]) -> str:
-        numbers = ", ".join(str(run.replicate) for run in runs[:_MOST_REPLICATES])
+    def _name(self, runs: Sequence[Span]) -> str:
+        numbers = ", ".join(str(run.start) for run in runs[:_MOST_REPLICATES])
         more = f" and {len(runs) - _MOST_REPLICATES:,} more" * (len(runs) > _MOST_REPLICATES)
         settings = ", ".join(
             f"{axis} = {value!r}" for axis, value in self._cells[runs[0].cell].settings.items()
         )
         return f"replicate{'s' * (len(runs) > 1)} {numbers}{more}{f' with {settings}' * bool(settings)}"
 
-    def _is_in_trial(self, run: RunId) -> bool:
+    def _is_in_trial(self, run: Span) -> bool:
         return not self._sound_cells and run in self._trial
 
-    def _is_hopeless_cell(self, key: str) -> bool:
+    def is_hopeless_cell(self, key: str) -> bool:
         return key not in self._sound_cells and self._has_failed(self._cell_trials.get(key, ()))
 
     def _is_cut_short(self, key: str) -> bool:
-        return self._is_hopeless_cell(key) and not self._causes.keys() >= set(self._cells[key].runs)
+        return self.is_hopeless_cell(key) and self._cells[key].runs not in RunSet(self._causes)
 
-    def _has_failed(self, trial: Sequence[RunId]) -> bool:
+    def _has_failed(self, trial: Sequence[Span]) -> bool:
         return len(trial) == TRIAL_RUNS and all(run in self._causes for run in trial)
 
 
-def _spread(cells: Sequence[PlannedCell]) -> list[RunId]:
+def _spread(cells: Sequence[PlannedCell]) -> list[Span]:
     """The first replicates of cells that lie evenly from the first to the last."""
     count = min(len(cells), TRIAL_RUNS)
     chosen = [cells[place * (len(cells) - 1) // max(1, count - 1)].stored for place in range(count)]
-    runs = [RunId(cell.key, n) for n in range(TRIAL_RUNS) for cell in chosen if n < cell.replicates]
+    runs = [Span(cell.key, n, n + 1) for n in range(TRIAL_RUNS) for cell in chosen if n < cell.replicates]
     return runs[:TRIAL_RUNS]

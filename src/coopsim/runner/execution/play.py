@@ -3,14 +3,24 @@
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from coopsim.errors import BatchError, CoopsimError, RunError
-from coopsim.runner.execution.batches import Job, Task
+from coopsim.results.spans import spans_of
+from coopsim.runner.execution.batches import Job
 from coopsim.runner.execution.chunks import next_chunk
-from coopsim.runner.execution.events import BatchFailed, BatchFinished, Checkpoint, Event, Progress
+from coopsim.runner.execution.events import (
+    BatchFailed,
+    BatchFinished,
+    Checkpoint,
+    Event,
+    LastState,
+    Progress,
+    Task,
+)
 from coopsim.runner.execution.recording import Recording
 from coopsim.runner.planning.fingerprints import cell_fingerprints
 
@@ -27,68 +37,78 @@ def play(
 ) -> Iterator[Event]:
     """Progress about ten times a second, perhaps checkpoints, and at last BatchFinished or BatchFailed."""
     try:
-        yield from _play(task, checkpoints, started)
+        yield from _play(task, _batch_of(task, started), checkpoints)
     except Exception as error:
-        runs = [job.id for job in task.jobs]
-        culprit = runs[error.index] if isinstance(error, BatchError) else None
+        culprit = error.index if isinstance(error, BatchError) else None
         cause = str(error) if isinstance(error, CoopsimError) else repr(error)
         if isinstance(error, MemoryError):
             cause = "out of memory; use fewer workers or a smaller population"
         traceback.clear_frames(error.__traceback__)  # The frames hold the batch's arrays.
-        yield BatchFailed(runs, culprit, cause, error)
+        yield BatchFailed(tuple(job.span for job in task.jobs), culprit, cause, error)
 
 
-def _batch_of(task: Task) -> "Batch":
+def _batch_of(task: Task, started: Callable[["Batch"], None]) -> "Batch":
     """Refuse a rule that has changed since planning, as one that reads a file or a global may have."""
     from coopsim import engine
 
     with engine.tracing_once():
-        for cell in {id(job.cell): job.cell for job in task.jobs}.values():
+        for cell in {id(job.cell): job.cell for job in task.jobs if job.cell.fingerprints}.values():
             for kind, *_ in set(cell_fingerprints(cell.experiment)) - set(cell.fingerprints):
                 raise RunError(f"your rule {kind!r} has changed since the experiment began to run")
-        runs = [engine.Run(job.cell.experiment, job.replicate) for job in task.jobs]
-        return engine.Batch(runs, threads=task.threads)
-
-
-def _play(task: Task, checkpoints: bool, started: Callable[["Batch"], None]) -> Iterator[Event]:
-    jobs, experiment = task.jobs, task.jobs[0].cell.experiment
-    batch, recording = _batch_of(task), Recording(jobs)
+        runs: list[engine.Run] = []
+        for job in task.jobs:
+            runs += map(engine.Run._make, zip(repeat(job.cell.experiment), range(job.start, job.stop)))
+        batch = engine.Batch(runs, threads=task.threads)
     started(batch)
-    if task.checkpoint:
-        batch.restore(task.checkpoint.pop("state"))
-        recording.restore(task.checkpoint)
+    if task.saved:
+        batch.restore(task.saved.pop("state"))
+    return batch
 
-    rounds = sum(job.cell.rounds for job in jobs) / experiment.generations
+
+def _play(task: Task, batch: "Batch", checkpoints: bool) -> Iterator[Event]:
+    jobs, experiment = task.jobs, task.jobs[0].cell.experiment
+    recording = Recording(batch, jobs, task.saved.pop("records") if task.saved else ())
+    last = experiment.generations - 1
+    keeps_state = task.is_for_folder and last > 0 and experiment.output.agents
+    snapshots = {generation + 1 for generation in experiment.snapshots if generation < last}
+
+    rounds = sum(job.size * job.cell.rounds for job in jobs) / experiment.generations
     chunk = max(1, int(_ROUNDS_IN_FIRST_CHUNK / rounds))
-    state_bytes = sum(job.cell.engine_bytes for job in jobs)
-    checkpoint_due = _next_checkpoint_time(state_bytes)
-    for pause in sorted({*(generation + 1 for generation in experiment.snapshots), experiment.generations}):
-        while batch.generation < pause and not _has_ended(batch):
+    saved_bytes = sum(job.size * (job.cell.engine_bytes + job.cell.table_bytes) for job in jobs)
+    checkpoint_due, last_state, has_ended = _next_checkpoint_time(saved_bytes), None, False
+    for pause in sorted({*snapshots, last if keeps_state else 0, last + 1}):
+        while batch.generation < pause and not has_ended:
+            if keeps_state and batch.generation == last:
+                last_state = _last_state(batch, jobs, recording.places)
             count, before = min(chunk, pause - batch.generation), time.monotonic()
             left = experiment.generations - batch.generation
-            generations, measures = batch.advance(count)
-            now = time.monotonic()
+            recording.add_measures(*batch.advance(count))
+            now, has_ended = time.monotonic(), count == left or not np.isnan(batch.stopped_at()).any()
             chunk = next_chunk(count, now - before)
-            recording.add_measures(generations, measures)
-            if batch.generation == pause:
-                recording.add_snapshot(batch)
+            if batch.generation in snapshots:
+                recording.add_snapshot()
             # The generations that a stop has saved count as done.
-            yield Progress((left if _has_ended(batch) else count) * rounds)
-            if checkpoints and now >= checkpoint_due and not _has_ended(batch):
-                yield _checkpoint(jobs, batch, recording)
-                checkpoint_due = _next_checkpoint_time(max(state_bytes, recording.series_bytes))
-    yield BatchFinished(recording.records(batch), max(batch.isolated(index) for index in range(len(jobs))))
+            yield Progress((left if has_ended else count) * rounds)
+            if checkpoints and now >= checkpoint_due and not has_ended:
+                yield _checkpoint(batch, jobs, recording)
+                checkpoint_due = _next_checkpoint_time(saved_bytes)
+    yield BatchFinished(recording.finished(), last_state, batch.most_isolated())
 
 
-def _has_ended(batch: "Batch") -> bool:
-    is_at_limit = batch.generation == batch.runs[0].experiment.generations
-    return is_at_limit or not np.isnan(batch.stopped_at()).any()
+def _last_state(batch: "Batch", jobs: Sequence[Job], places: Sequence[slice]) -> LastState:
+    """A run that has stopped needs none."""
+    from coopsim import engine
+
+    is_kept, runs = np.isnan(batch.stopped_at()), []
+    for job, place in zip(jobs, places, strict=True):
+        runs += spans_of(job.cell.stored.key, (job.start + is_kept[place].nonzero()[0]).tolist())
+    return LastState(runs, engine.state_of_runs(batch.state(), is_kept.nonzero()[0]))
 
 
-def _checkpoint(jobs: Sequence[Job], batch: "Batch", recording: Recording) -> Checkpoint:
+def _checkpoint(batch: "Batch", jobs: Sequence[Job], recording: Recording) -> Checkpoint:
     state = {name: array.copy() for name, array in batch.state().items()}
-    played = batch.generation / jobs[0].cell.experiment.generations
-    return Checkpoint([job.id for job in jobs], played, {"state": state, **recording.saved()})
+    saved = {"state": state, "records": recording.so_far()}
+    return Checkpoint(tuple(job.span for job in jobs), batch.generation, saved)
 
 
 def _next_checkpoint_time(size: int) -> float:

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coopsim.results.records import Block, Record, RunId
+from coopsim.results.records import TABLES, Block, Record, RunRows, interleaved, joined, row_count
+from coopsim.results.spans import Span
 from coopsim.runner.execution.batches import Job
 
 if TYPE_CHECKING:
@@ -14,92 +16,109 @@ if TYPE_CHECKING:
 
 
 class Recording:
-    """The measures and the snapshots of a batch so far."""
+    """The measures and the snapshots of a batch so far. `earlier` has each job's rows from before it."""
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
-        self._jobs = jobs
-        self._series: list[Block] = []
-        """The measures in each block are indexed by generation, run and measure."""
-        self._snapshots: list[list[Record]] = []
-        """For each stored generation, a record for each run."""
-
-    @property
-    def series_bytes(self) -> int:
-        return sum(block["measures"].nbytes for block in self._series)
+    def __init__(self, batch: "Batch", jobs: Sequence[Job], earlier: Sequence[Record] = ()) -> None:
+        self._batch, self._jobs = batch, jobs
+        ends = accumulate((job.size for job in jobs), initial=0)
+        self.places = [slice(start, stop) for start, stop in pairwise(ends)]
+        """Where each job's runs are in the batch."""
+        self._periods: list[dict[str, list[RunRows]]] = [{table: [] for table in TABLES} for _ in jobs]
+        for periods, record in zip(self._periods, earlier, strict=False):
+            for table, rows in record.items():
+                periods[table].append(RunRows(*rows))
+        self._output = jobs[0].cell.experiment.output
+        self._series: list[tuple[np.ndarray, np.ndarray]] = []
+        """Generations and their measures that have not yet been shared out among the jobs."""
 
     def add_measures(self, generations: np.ndarray, measures: np.ndarray) -> None:
         """Take what `Batch.advance` returns."""
-        # The first block is kept even if it is empty, so that the series always has its columns.
-        if len(generations) or not self._series:
-            self._series.append({"generation": generations, "measures": measures.swapaxes(0, 1)})
+        if self._output.series and len(generations):
+            self._series.append((generations, measures))
 
-    def add_snapshot(self, batch: "Batch") -> None:
-        """A run that has stopped is left out. `records` adds its last generation."""
-        self._snapshots.append(
-            [
-                _snapshot(
-                    batch,
-                    index,
-                    job,
-                    batch.generation - 1,
-                    is_last=batch.generation == job.cell.experiment.generations,
-                )
-                if np.isnan(stopped_at)
-                else {"agents": {}, "networks": {}}
-                for index, (job, stopped_at) in enumerate(zip(self._jobs, batch.stopped_at(), strict=True))
-            ]
-        )
+    def add_snapshot(self) -> None:
+        """A run that has stopped is left out. `finished` adds its last generation."""
+        is_playing = np.isnan(self._batch.stopped_at())
+        self._add_agents(np.where(is_playing, self._batch.generation - 1, np.nan), is_last=False)
 
-    def saved(self) -> dict[str, Any]:
-        """The recording's part of a checkpoint."""
-        self._series = [joined(self._series)]
-        return {"series": self._series[0], "snapshots": list(self._snapshots)}
+    def so_far(self) -> list[Record]:
+        """Each job's rows, for a checkpoint."""
+        self._share_series()
+        for periods in self._periods:
+            for own in filter(None, periods.values()):
+                own[:] = [interleaved(own)]
+        return [{table: own[0] for table, own in periods.items() if own} for periods in self._periods]
 
-    def restore(self, saved: dict[str, Any]) -> None:
-        self._series, self._snapshots = [saved["series"]], saved["snapshots"]
-
-    def records(self, batch: "Batch") -> dict[RunId, Record]:
-        """Each run's rows of every table, once the batch has ended."""
-        series, means = joined(self._series), batch.means()
-        records = {}
-        for index, (job, stopped_at) in enumerate(zip(self._jobs, batch.stopped_at(), strict=True)):
-            own = {"generation": series["generation"], "measures": series["measures"][:, index]}
-            snapshots, summary = [snapshot[index] for snapshot in self._snapshots], means[index : index + 1]
-            if not np.isnan(stopped_at):
-                last = math.ceil(stopped_at)
-                earlier = {name: column[own["generation"] < last] for name, column in own.items()}
-                own = joined([earlier, {"generation": np.array([last]), "measures": summary}])
-                snapshots.append(_snapshot(batch, index, job, last, is_last=True))
-            records[job.id] = {
-                "series": own,
-                "agents": joined([snapshot["agents"] for snapshot in snapshots]),
-                "networks": joined([snapshot["networks"] for snapshot in snapshots]),
-                "replicates": {"measures": summary},
-            }
+    def finished(self) -> dict[Span, Record]:
+        """Each job's rows of every table, once the batch has ended."""
+        self._share_series()
+        last, means = np.ceil(self._batch.stopped_at()), self._batch.means()
+        has_stopped, ones = ~np.isnan(last), np.ones(len(last), np.int64)
+        self._add_agents(np.where(has_stopped, last, self._batch.generation - 1), is_last=True)
+        has_stops, records = self._output.series and has_stopped.any(), {}
+        for job, place, periods in zip(self._jobs, self.places, self._periods, strict=True):
+            periods["replicates"] = [RunRows(ones[place], {"measures": means[place]})]
+            if has_stops:
+                final = RunRows(ones[place], {"generation": last[place], "measures": means[place]})
+                final = final.where(has_stopped[place])
+                final.block["generation"] = final.block["generation"].astype(np.int64)
+                periods["series"].append(final)
+            nothing = RunRows(np.zeros(job.size, np.int64), {})
+            records[job.span] = {table: interleaved(own or [nothing]) for table, own in periods.items()}
         return records
 
+    def _share_series(self) -> None:
+        """A stopped run's series is cut before its last generation."""
+        if not self._series:
+            return
+        generations, measures = self._series[0]
+        if len(self._series) > 1:
+            generations = np.concatenate([part for part, _ in self._series])
+            measures = np.concatenate([part for _, part in self._series], axis=1)
+        self._series, stopped_at = [], self._batch.stopped_at()
+        counts = np.searchsorted(generations, stopped_at)  # NaN sorts last.
+        is_whole = (counts == len(generations)).all()
+        of_runs = np.broadcast_to(generations, measures.shape[:2])
+        for place, periods in zip(self.places, self._periods, strict=True):
+            if is_whole:
+                times, values = of_runs[place].ravel(), measures[place].reshape(-1, measures.shape[2])
+            else:
+                is_kept = np.arange(len(generations)) < counts[place, None]
+                times, values = of_runs[place][is_kept], measures[place][is_kept]
+            periods["series"].append(RunRows(counts[place], {"generation": times, "measures": values}))
 
-def _snapshot(batch: "Batch", index: int, job: Job, generation: int, *, is_last: bool) -> Record:
-    """A run's agents and network in the latest generation that it has played."""
-    experiment, agents = job.cell.experiment, batch.agents(index)
+    def _add_agents(self, generations: np.ndarray, *, is_last: bool) -> None:
+        """Each run's agents and network are those of its latest generation. NaN leaves a run out."""
+        if not self._output.agents:
+            return
+        for job, place, periods in zip(self._jobs, self.places, self._periods, strict=True):
+            has_links = job.cell.stored.fixed_network is None and (is_last or job.cell.experiment.relinking)
+            agents, links = [], []
+            for index, generation in enumerate(generations[place].tolist(), place.start):
+                is_due = not math.isnan(generation)
+                agents.append(_agents(self._batch, index, job, int(generation)) if is_due else {})
+                links.append(_links(self._batch, index, int(generation)) if is_due and has_links else {})
+            for table, blocks in (("agents", agents), ("networks", links)):
+                if any(blocks):
+                    periods[table].append(RunRows(np.array(list(map(row_count, blocks))), joined(blocks)))
+
+
+def _agents(batch: "Batch", index: int, job: Job, generation: int) -> Block:
+    agents = batch.agents(index)
     if job.cell.labels is not None:
         agents["node"] = job.cell.labels[agents["node"]]
-    links: Block = {}
-    if job.cell.stored.fixed_network is None and (is_last or experiment.relinking):
-        network = batch.network(index)
-        if network is not None:
-            links = {"source": network.edges[:, 0], "target": network.edges[:, 1]}
-            if network.weights is not None:
-                links["weight"] = network.weights
-            links["generation"] = np.broadcast_to(generation, len(network.edges))
-    return {
-        "agents": {"generation": np.broadcast_to(generation, len(agents["node"])), **agents},
-        "networks": links,
-    }
+    return {"generation": _repeated(generation, len(agents["node"])), **agents}
 
 
-def joined(blocks: list[Block]) -> Block:
-    blocks = [block for block in blocks if block] or [{}]
-    if len(blocks) == 1:
-        return blocks[0]
-    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+def _links(batch: "Batch", index: int, generation: int) -> Block:
+    if (network := batch.network(index)) is None:
+        return {}
+    links = {"source": network.edges[:, 0], "target": network.edges[:, 1]}
+    if network.weights is not None:
+        links["weight"] = network.weights
+    return links | {"generation": _repeated(generation, len(network.edges))}
+
+
+def _repeated(generation: int, count: int) -> np.ndarray:
+    """It takes no memory, and is quicker to make than with `np.broadcast_to`."""
+    return np.ndarray(count, np.int64, np.array(generation, np.int64), strides=0)

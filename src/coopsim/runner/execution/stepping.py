@@ -12,10 +12,9 @@ import numpy as np
 
 from coopsim.errors import RunError
 from coopsim.experiment import Experiment, Timeline
-from coopsim.results.records import Block
+from coopsim.results.records import Block, joined
 from coopsim.runner.execution.chunks import next_chunk
 from coopsim.runner.execution.every_generation import recording_every_generation
-from coopsim.runner.execution.recording import joined
 from coopsim.runner.waiting import interruptibly
 
 if TYPE_CHECKING:

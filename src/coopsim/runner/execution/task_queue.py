@@ -4,11 +4,11 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 
-from coopsim.results.records import RunId
-from coopsim.runner.execution.batches import Job, Task, divide, threads_for
-from coopsim.runner.execution.events import BatchFailed
+from coopsim.results.spans import Span
+from coopsim.runner.execution.batches import Job, divide, merged, single_runs, threads_for
+from coopsim.runner.execution.events import BatchFailed, Task
 from coopsim.runner.execution.failures import Failures, Urgency
-from coopsim.runner.execution.keeper import SavedBatches
+from coopsim.runner.execution.keeper import SavedWork
 
 
 class TaskQueue:
@@ -19,16 +19,16 @@ class TaskQueue:
         resumed: Sequence[list[Job]],
         fresh: Sequence[Job],
         workers: int,
-        checkpoints: SavedBatches | None,
+        saved: SavedWork | None,
         failures: Failures,
     ) -> None:
-        self._workers, self._checkpoints, self._failures = workers, checkpoints, failures
+        self._workers, self._saved, self.failures = workers, saved, failures
         self._waiting: dict[Urgency, deque[list[Job]]] = {urgency: deque() for urgency in Urgency}
         self._waiting[Urgency.NONE] += [*resumed, *divide(fresh, workers)]
         self.first_batches = len(self._waiting[Urgency.NONE])
         """How many batches there are unless one fails."""
-        self._playing: dict[RunId, list[Job]] = {}
-        """The batches under way, each under the id of its first run."""
+        self._playing: dict[Span, list[Job]] = {}
+        """The batches under way, each under its first span."""
         self._has_failed = False
         self._changed = threading.Condition()
 
@@ -37,23 +37,22 @@ class TaskQueue:
         with self._changed:
             return any(map(any, self._waiting.values())) or bool(self._playing)
 
-    def take(self, wait: bool) -> Task | None:
+    def take(self, wait: bool = True) -> Task | None:
         """With `wait`, None comes only when no batch is left that could fail and leave work."""
         with self._changed:
             while not (batch := self._next_batch()):
                 if not (wait and self._playing):
                     return None
                 self._changed.wait()
-            runs = [job.id for job in batch]
-            self._playing[runs[0]] = batch
-            self._failures.note_started(runs)
-        state = self._checkpoints.read(runs) if self._checkpoints and self._is_saved(batch) else None
-        return Task(batch, threads_for(batch, self.first_batches, self._workers), state)
+            self._playing[batch[0].span] = batch
+            self.failures.note_started(job.span for job in batch)
+        threads = threads_for(batch[0].cell, self.first_batches, self._workers)
+        return Task(batch, threads, self._saved is not None, self._saved.read(batch) if self._saved else None)
 
-    def note_finished(self, runs: Sequence[RunId]) -> None:
+    def note_finished(self, runs: Sequence[Span]) -> None:
         with self._changed:
             del self._playing[runs[0]]
-            self._failures.note_finished(runs)
+            self.failures.note_finished(runs)
             self._changed.notify_all()
 
     def note_failed(self, event: BatchFailed) -> None:
@@ -62,21 +61,20 @@ class TaskQueue:
         They go in two halves. That finds a culprit whom the engine cannot name, and keeps many failures from
         each costing a whole batch's work.
         """
-        is_alone = len(event.runs) == 1
-        culprit = event.runs[0] if is_alone else event.culprit
+        is_alone = sum(span.size for span in event.runs) == 1
         # A lone run keeps its checkpoint if the fault may be the machine's, such as a lack of memory.
-        if self._checkpoints and (event.culprit or not is_alone):
-            self._checkpoints.remove(event.runs)
+        if self._saved and (event.culprit is not None or not is_alone):
+            self._saved.remove_checkpoint(event.runs)
         with self._changed:
-            others = [job for job in self._playing.pop(event.runs[0]) if job.id != culprit]
-            if culprit:
-                self._failures.note_failed(culprit, event.cause, event.error)
+            others = single_runs(self._playing.pop(event.runs[0]))
+            if is_alone or event.culprit is not None:
+                self.failures.note_failed(others.pop(event.culprit or 0).span, event.cause, event.error)
             if not self._has_failed:
                 self._has_failed = True
                 self._bring_trial_forward()
             for urgency, waiting in self._waiting.items():
-                alike = [job for job in others if self._failures.urgency(job.id) is urgency]
-                waiting.extendleft([alike[len(alike) // 2 :], alike[: len(alike) // 2]])
+                alike = [run for run in others if self.failures.urgency(run.span) is urgency]
+                waiting.extendleft([merged(alike[len(alike) // 2 :]), merged(alike[: len(alike) // 2])])
             self._changed.notify_all()
 
     def close(self) -> None:
@@ -89,17 +87,21 @@ class TaskQueue:
     def _next_batch(self) -> list[Job]:
         for waiting in self._waiting.values():
             while waiting:
-                if batch := [job for job in waiting.popleft() if not self._failures.is_given_up(job.id)]:
+                batch = waiting.popleft()
+                if self._has_failed and any(self.failures.is_hopeless_cell(job.span.cell) for job in batch):
+                    batch = merged(
+                        run for run in single_runs(batch) if not self.failures.is_given_up(run.span)
+                    )
+                if batch:
                     return batch
         return []
 
     def _bring_trial_forward(self) -> None:
-        trial: dict[RunId, Job] = {}
+        trial: list[Job] = []
         for batch in self._waiting[Urgency.NONE]:
-            if not self._is_saved(batch):
-                trial |= {job.id: job for job in batch if self._failures.urgency(job.id) is Urgency.TRIAL}
-                batch[:] = [job for job in batch if job.id not in trial]
-        self._waiting[Urgency.TRIAL] += divide(list(trial.values()), self._workers)
-
-    def _is_saved(self, batch: Sequence[Job]) -> bool:
-        return self._checkpoints is not None and tuple(job.id for job in batch) in self._checkpoints.saved
+            spans = tuple(job.span for job in batch)
+            if self.failures.has_trial_run(spans) and not (self._saved and spans in self._saved.checkpoints):
+                runs = [(run, self.failures.urgency(run.span) is Urgency.TRIAL) for run in single_runs(batch)]
+                trial += [run for run, is_in_trial in runs if is_in_trial]
+                batch[:] = merged(run for run, is_in_trial in runs if not is_in_trial)
+        self._waiting[Urgency.TRIAL] += divide(trial, self._workers)

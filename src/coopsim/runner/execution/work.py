@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
+from coopsim.results.spans import RunSet
 from coopsim.runner.execution.batches import Job
 from coopsim.runner.execution.cluster import Cluster
 from coopsim.runner.execution.events import BatchFailed, BatchFinished, Checkpoint, Event, Progress
@@ -15,6 +16,7 @@ from coopsim.runner.execution.threads import on_threads
 from coopsim.runner.planning.cells import PlannedCell
 from coopsim.runner.planning.plan import ExperimentPlan
 from coopsim.runner.progress import Display
+from coopsim.wording import counted
 
 _MOST_POPULATIONS_DESCRIBED = 5
 
@@ -41,8 +43,8 @@ def play_missing_runs(
     _announce(plan.cells, remaining, display)
     workers = cluster.wait_for_workers(display) if cluster else plan.threads
     failures = Failures(plan.cells, keeper.finished)
-    tasks = TaskQueue(remaining.resumed, remaining.fresh, workers, keeper.checkpoints, failures)
-    events = cluster.play(tasks) if cluster else _play_here(tasks, workers, keeper.checkpoints is not None)
+    tasks = TaskQueue(remaining.resumed, remaining.fresh, workers, keeper.saved, failures)
+    events = cluster.play(tasks) if cluster else _play_here(tasks, workers, keeper.saved is not None)
     bar = display.bar(remaining.rounds, remaining.runs_asked, remaining.runs_done)
     with bar as advance, closing(tasks), closing(events):
         isolated = _receive(events, keeper, tasks, failures, display, advance)
@@ -55,15 +57,20 @@ def play_missing_runs(
 
 
 def _remaining_work(cells: Sequence[PlannedCell], keeper: Keeper) -> _Remaining:
-    everything = [Job(cell, replicate) for cell in cells for replicate in range(cell.stored.replicates)]
-    jobs = {job.id: job for job in everything if job.id not in keeper.finished}
-    rounds, done = float(sum(job.cell.rounds for job in jobs.values())), len(everything) - len(jobs)
-    resumed = []
-    for runs, played in keeper.checkpoints.saved.items() if keeper.checkpoints else ():
-        if jobs.keys() >= set(runs):
-            resumed.append([jobs.pop(run) for run in runs])
-            rounds -= played * sum(job.cell.rounds for job in resumed[-1])
-    return _Remaining(list(jobs.values()), resumed, rounds, done, len(everything))
+    by_key, saved = {cell.stored.key: cell for cell in cells}, keeper.saved
+    missing = RunSet(span for cell in cells for span in keeper.finished.lacks(cell.stored.runs))
+    taken, resumed, rounds = RunSet(), [], 0.0
+    for runs, generation in saved.checkpoints.items() if saved else ():
+        if missing.covers(runs) and not any(map(taken.within, runs)):
+            taken.update(runs)
+            resumed.append([Job(by_key[span.cell], span.start, span.stop) for span in runs])
+            rounds += sum(job.size * job._replace(since=generation).rounds_per_run for job in resumed[-1])
+    fresh = [Job(by_key[span.cell], *part[1:]) for span in missing for part in taken.lacks(span)]
+    if saved:
+        fresh = [part for job in fresh for part in saved.with_starts(job)]
+    rounds += sum(job.size * job.rounds_per_run for job in fresh)
+    asked = sum(cell.stored.replicates for cell in cells)
+    return _Remaining(fresh, resumed, rounds, asked - len(missing), asked)
 
 
 def _announce(cells: Sequence[PlannedCell], remaining: _Remaining, display: Display) -> None:
@@ -75,18 +82,21 @@ def _announce(cells: Sequence[PlannedCell], remaining: _Remaining, display: Disp
         display.notice(f"and {len(lines) - _MOST_POPULATIONS_DESCRIBED:,} other populations")
     models = dict.fromkeys(str(cell.experiment.match.payoffs) for cell in cells)
     display.notice(f"match.payoffs: {' or '.join(models)}")
-    resumed = sum(map(len, remaining.resumed))
+    resumed = sum(job.size for batch in remaining.resumed for job in batch)
     if remaining.runs_done or resumed:
         under_way = f", and {resumed:,} go on from checkpoints" if resumed else ""
         display.notice(
             f"{remaining.runs_done:,} of {remaining.runs_asked:,} runs are already done{under_way}"
         )
+    for since in sorted({job.since for job in remaining.fresh} - {0}):
+        count = sum(job.size for job in remaining.fresh if job.since == since)
+        display.notice(f"lengthening {counted(count, 'run')} from {since + 1:,} generations")
 
 
 def _play_here(tasks: TaskQueue, threads: int, checkpoints: bool) -> Generator[Event, None, None]:
     return on_threads(
         lambda task, started: play(task, checkpoints, started),
-        iter(lambda: tasks.take(wait=True), None),
+        iter(tasks.take, None),
         min(threads, tasks.first_batches),
     )
 
@@ -107,9 +117,9 @@ def _receive(
         elif isinstance(event, Checkpoint):
             keeper.add_checkpoint(event)
         elif isinstance(event, BatchFinished):
-            keeper.add(event.records)
+            keeper.add(event)
             tasks.note_finished(list(event.records))
-            advance(0, len(event.records))
+            advance(0, sum(span.size for span in event.records))
             isolated = max(isolated, event.isolated)
         else:
             _note_failed(event, tasks, failures, display)

@@ -1,13 +1,16 @@
 """Whether a folder may take an experiment, and if not, what differs."""
 
 import json
-from collections.abc import Iterator, Set
+import re
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from coopsim.errors import ExperimentError
 from coopsim.results.folder import FolderPlan
-from coopsim.results.records import RunId
+from coopsim.runner.folder.replay import changed_functions
+from coopsim.runner.folder.saved_work import FolderWork
+from coopsim.runner.planning.plan import ExperimentPlan
 
 _MOST_SHOWN = 8
 
@@ -19,7 +22,9 @@ def check_same_model(folder: Path, old: dict[str, Any], new: dict[str, Any]) -> 
             f"coopsim {old['packages']['coopsim']} made them under version {version} of the model, and this "
             f"is version {new['model_version']}, in which a seed may give other results"
         )
-        raise _refusal(folder, [difference], "`cs.load` and `coopsim report` still open them. ")
+        lack = ["they are in format 1, which has no last states for longer runs to go on from"]
+        differences = [difference, *lack * (old["format"] == 1)]
+        raise _refusal(folder, differences, "`cs.load` and `coopsim report` still open them. ")
     changed = {
         kind
         for kind, uses in new["rules"].items()
@@ -34,12 +39,16 @@ def check_same_model(folder: Path, old: dict[str, Any], new: dict[str, Any]) -> 
     if differences:
         raise _refusal(folder, differences, "")
     was = old.get("functions", {})
-    refuse_functions(
+    _refuse_functions(
         folder, [name for name, now in new.get("functions", {}).items() if was.get(name, now) != now]
     )
 
 
-def refuse_functions(folder: Path, changed: list[str]) -> None:
+def check_functions(folder: Path, plan: ExperimentPlan, saved: FolderWork) -> None:
+    _refuse_functions(folder, changed_functions(plan, saved))
+
+
+def _refuse_functions(folder: Path, changed: list[str]) -> None:
     if changed:
         differences = [
             f"the function of measures.{name} has changed, or a value that it reads has" for name in changed
@@ -47,16 +56,27 @@ def refuse_functions(folder: Path, changed: list[str]) -> None:
         raise _refusal(folder, differences, "")
 
 
-def replaces_plan(folder: Path, old: FolderPlan, new: FolderPlan, held: Set[RunId]) -> bool:
-    """True if the new plan covers all the work in the folder; False if it is only a part of the old plan."""
-    asked = set(new.runs)
-    shares_a_cell = not {cell.key for cell in old.cells}.isdisjoint(cell.key for cell in new.cells)
-    if shares_a_cell and held <= asked:
+def replaces_plan(
+    folder: Path, old: FolderPlan, longer: FolderPlan | None, new: FolderPlan, saved: FolderWork
+) -> bool:
+    """True if the new plan covers all the work in the folder; False if it is only a part of the old plan.
+
+    `longer` is the plan of a lengthening that is under way.
+    """
+    asked, served = new.runs, saved.served()
+    if any(cell.key in served.cells for cell in old.cells) and served.covers(saved.held):
         return True
-    if asked <= set(old.runs):
+    if old.runs.covers(asked) or (longer and longer.runs.covers(asked)):
         return False
-    differences = list(_differences(old.description, new.description, ""))
     advice = "To add to them, keep all their replicates and swept values, and change nothing else. "
+    differences = list(_differences((longer or old).description, new.description, ""))
+    if longer:
+        advice = "They are being lengthened, and the same command as before goes on with that. "
+    elif any(re.match(r"(\S+\.)?generations was", line) for line in differences):
+        advice = (
+            "To lengthen them, raise generations, and keep their burn_in, their snapshots, and all their "
+            "replicates and swept values. "
+        )
     raise _refusal(folder, differences or ["a default has changed"], advice)
 
 

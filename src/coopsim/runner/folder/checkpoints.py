@@ -1,25 +1,22 @@
 """The saved states of batches that were under way: one file each, holding one frame."""
 
 import hashlib
-import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from coopsim.native.jit import digest
+from coopsim.results.folder import CHECKPOINTS
 from coopsim.results.frames import read_frame, scan_frames, write_frame
-from coopsim.results.records import RunId
-from coopsim.runner.folder.files import CHECKPOINTS, atomic
+from coopsim.results.spans import Span
+from coopsim.runner.folder.files import atomic
 
 
 class Checkpoints:
-    """A checkpoint written by other source code is ignored, since its arrays may be laid out differently."""
+    """A checkpoint written by other source `code` is ignored, since its arrays may differ in layout."""
 
-    def __init__(self, place: Path, code_hashes: dict[str, str]) -> None:
-        self._place = place
-        self._code = digest(json.dumps(code_hashes))
-        self.saved: dict[tuple[RunId, ...], float] = {}
-        """The runs of each batch, and the fraction of their generations that is played."""
+    def __init__(self, place: Path, code: str) -> None:
+        self._place, self._code = place, code
+        self.generations: dict[tuple[Span, ...], int] = {}
+        """The runs of each batch, and how many generations they have played."""
 
     def find(self) -> None:
         """List the checkpoints that an earlier attempt left."""
@@ -27,15 +24,15 @@ class Checkpoints:
             with path.open("rb") as file:
                 for (code, *label), _, _ in scan_frames(file):
                     if code == self._code:
-                        runs, played = label
-                        self.saved[tuple(RunId(*run) for run in runs)] = played
+                        runs, generation = label
+                        self.generations[tuple(Span(*span) for span in runs)] = generation
 
-    def save(self, runs: Sequence[RunId], played: float, content: dict[str, Any]) -> None:
+    def save(self, runs: tuple[Span, ...], generation: int, content: dict[str, Any]) -> None:
         with atomic(self._path(runs)) as file:
-            write_frame(file, [self._code, runs, played], content)
-        self.saved[tuple(runs)] = played
+            write_frame(file, [self._code, runs, generation], content)
+        self.generations[runs] = generation
 
-    def read(self, runs: Sequence[RunId]) -> dict[str, Any] | None:
+    def read(self, runs: tuple[Span, ...]) -> dict[str, Any] | None:
         """The checkpoint's content, or None if it has been damaged or removed meanwhile."""
         try:
             with self._path(runs).open("rb") as file:
@@ -43,10 +40,10 @@ class Checkpoints:
         except (FileNotFoundError, ValueError):
             return None
 
-    def remove(self, runs: Sequence[RunId]) -> None:
-        if self.saved.pop(tuple(runs), None) is not None:
+    def remove(self, runs: tuple[Span, ...]) -> None:
+        if self.generations.pop(runs, None) is not None:
             self._path(runs).unlink(missing_ok=True)
 
-    def _path(self, runs: Sequence[RunId]) -> Path:
-        name = hashlib.sha256(repr([tuple(run) for run in runs]).encode()).hexdigest()[:16]
+    def _path(self, runs: tuple[Span, ...]) -> Path:
+        name = hashlib.sha256(repr([tuple(span) for span in runs]).encode()).hexdigest()[:16]
         return self._place / CHECKPOINTS.replace("*", name)

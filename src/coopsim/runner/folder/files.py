@@ -11,7 +11,18 @@ from typing import IO
 
 from coopsim.disk import file_hash, replacing
 from coopsim.errors import ExperimentError
-from coopsim.results.folder import EXPERIMENT, JOURNAL, PLAN, PROVENANCE, SUMMARY, TABLE_FILES, UNFINISHED
+from coopsim.results.folder import (
+    CHECKPOINTS,
+    EXPERIMENT,
+    JOURNAL,
+    LAST_STATES,
+    LONGER_PLAN,
+    PLAN,
+    PROVENANCE,
+    SUMMARY,
+    TABLE_FILES,
+    UNFINISHED,
+)
 from coopsim.results.reading import reading
 from coopsim.results.written import is_as_written, note_written
 from coopsim.runner.planning.inputs import INPUTS
@@ -22,9 +33,8 @@ REPRODUCTION = "reproduction.json"
 REPORT = "report.html"
 KEPT = "kept"
 """The folder that takes a user's file when coopsim needs its name."""
-CHECKPOINTS = "checkpoint-*.bin"
 _DRAWN_FROM_TABLES = (REPORT, "report-contents.json", REPRODUCTION)
-_RESULTS = (SUMMARY, *TABLE_FILES.values(), *_DRAWN_FROM_TABLES, PLAN, EXPERIMENT)
+_RESULTS = (SUMMARY, *TABLE_FILES.values(), *_DRAWN_FROM_TABLES, LAST_STATES, PLAN, EXPERIMENT)
 _INPUT = re.compile(rf"{INPUTS}/[0-9a-f]{{12}}/[^/\\]+")
 _REPRODUCED = re.compile(r"(figures/)?[^/\\:]+\.(csv|png|pdf)")
 
@@ -124,6 +134,7 @@ class Replacer:
         remove_unfinished(self._folder)
         for name in sorted(TABLE_FILES.values(), key=lambda name: name != TABLE_FILES["replicates"]):
             self._remove(name)
+        (self._folder / LAST_STATES).unlink(missing_ok=True)
         # Otherwise a power cut could leave the old runs under the next experiment's description.
         sync_names(self._folder / UNFINISHED)
         sync_names(self._folder)
@@ -156,7 +167,8 @@ class Replacer:
 
 def remove_unfinished(folder: Path) -> None:
     place = folder / UNFINISHED
-    for path in (*place.glob(CHECKPOINTS), *place.glob(_partial(Path(CHECKPOINTS)).name), folder / JOURNAL):
+    checkpoints = *place.glob(CHECKPOINTS), *place.glob(_partial(Path(CHECKPOINTS)).name)
+    for path in (*checkpoints, folder / JOURNAL, folder / LONGER_PLAN, _partial(folder / LONGER_PLAN)):
         path.unlink(missing_ok=True)
     _remove_if_empty(place)
 

@@ -6,124 +6,163 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from coopsim.disk import file_hash
+from coopsim.native.jit import digest
 from coopsim.public_results import Results, load
 from coopsim.results import folder as layout
 from coopsim.results import to_csv
-from coopsim.results.journal import append_run, scan_journal
-from coopsim.results.records import Record, RunId
-from coopsim.runner.execution.events import Checkpoint
+from coopsim.results.journal import append_runs, scan_journal
+from coopsim.results.records import Record
+from coopsim.results.spans import RunSet, Span
+from coopsim.runner.execution.events import BatchFinished, Checkpoint
 from coopsim.runner.folder import files
-from coopsim.runner.folder.changes import check_same_model, refuse_functions, replaces_plan
-from coopsim.runner.folder.checkpoints import Checkpoints
-from coopsim.runner.folder.replay import changed_functions
+from coopsim.runner.folder.changes import check_functions, check_same_model, replaces_plan
+from coopsim.runner.folder.saved_work import FolderWork
 from coopsim.runner.planning.plan import ExperimentPlan
 
 _SYNC_SECONDS = 5.0
 
 
 class FolderKeeper:
-    """A claimed folder. Making one checks that the folder may take the experiment, and then prepares it.
+    """A claimed folder.
 
-    Results that are to be overwritten stay as they are until the new run has something to save.
+    Results that are to be overwritten stay as they are until the new run has something to save. Those that
+    are being lengthened stay the folder's results until every longer run has finished.
     """
 
-    def __init__(
-        self, folder: Path, plan: ExperimentPlan, overwrite: bool, notice: Callable[[str], None]
-    ) -> None:
+    def __init__(self, folder: Path, plan: ExperimentPlan, notice: Callable[[str], None]) -> None:
         self.folder, self._experiment_plan, self._inputs = folder, plan, plan.inputs
         self.provenance = dict(plan.provenance)
-        self._folder_plan = layout.FolderPlan([cell.stored for cell in plan.cells], plan.inputs.description())
+        self.asked = layout.FolderPlan([cell.stored for cell in plan.cells], plan.inputs.description())
+        self._folder_plan = self.asked
         self._replacer = files.Replacer(folder, notice)
         self._synced = time.monotonic()
         self._journal: IO[bytes] | None = None
-        self.finished: set[RunId] = set()
-        self.checkpoints = Checkpoints(folder / layout.UNFINISHED, plan.provenance["code"])
+        self._old_inputs: dict[str, str] = {}
+        self.saved = FolderWork(folder, plan.cells, digest(json.dumps(plan.provenance["code"])))
         self.holds_more = False
         """Whether the folder holds a larger experiment, of which this one is a part."""
         self.holds_old_results = False
         """Whether the results that are to be overwritten are still untouched."""
+        self.lengthens = False
 
-        old = layout.read_provenance(folder) if (folder / layout.PROVENANCE).exists() else {}
-        self._old_inputs: dict[str, str] = old.get("inputs", {})
-        if not _has_work(folder):
-            self._start_afresh()
-        elif overwrite:
-            self.holds_old_results = True
-        else:
-            check_same_model(folder, old, self.provenance)
-            stored = layout.read_plan(folder)
-            in_tables = layout.runs_in_tables(folder)
-            self.finished = set.intersection(*in_tables)
-            self.checkpoints.find()
-            held = self.finished.union(*in_tables, *self.checkpoints.saved)
-            self.holds_more = not replaces_plan(folder, stored, self._folder_plan, held)
-            refuse_functions(folder, changed_functions(plan, self.results, self.checkpoints))
-            if self.holds_more or stored.to_json() == self._folder_plan.to_json():
-                self._folder_plan, self.provenance = stored, old
-                if not self.holds_more:
-                    self._write_experiment()
-            else:
-                self.provenance["seconds"] = old["seconds"]
-                self._adopt_plan()
+    @property
+    def finished(self) -> RunSet:
+        return self.saved.finished
 
     @contextmanager
-    def receiving(self) -> Iterator[None]:
-        """Keep the journal open, so that `add` and `add_checkpoint` may be called."""
-        self._synced = time.monotonic()
-        try:
-            if not self.holds_old_results:
+    def receiving(self, *, overwrite: bool) -> Iterator[None]:
+        """Check that the folder may take the experiment, and prepare it for `add` and `add_checkpoint`."""
+        old = layout.read_provenance(self.folder) if (self.folder / layout.PROVENANCE).exists() else {}
+        self._old_inputs = old.get("inputs", {})
+        with ExitStack() as stack:
+            stack.callback(self._close_journal)
+            if not layout.has_work(self.folder):
+                self._start_afresh()
+            elif overwrite:
+                self.holds_old_results = True
+            else:
+                check_same_model(self.folder, old, self.provenance)
+                self.saved.find(stack.enter_context(layout.open_tables(self.folder)))
+                self._go_on(old)
+            self._synced = time.monotonic()
+            if not self.holds_old_results and not self.finished.covers(self.asked.runs):
                 self._open_journal()
+                for records in self.saved.stopped_runs():
+                    self._append(records)
             yield
-        finally:
-            if self._journal is not None:
-                with self._journal, suppress(OSError):
-                    self._count_time()
 
-    def add(self, records: dict[RunId, Record]) -> None:
-        journal = self._open_journal()
-        for run, record in records.items():
-            append_run(journal, run, record)
-        journal.flush()
-        self.finished.update(records)
-        if tuple(records) in self.checkpoints.saved or time.monotonic() - self._synced > _SYNC_SECONDS:
+    def add(self, event: BatchFinished) -> None:
+        journal, runs = self._open_journal(), tuple(event.records)
+        if event.last_state:
+            self.saved.last_states.add(event.last_state)
+        self._append(event.records)
+        if runs in self.saved.checkpoints or time.monotonic() - self._synced > _SYNC_SECONDS:
             os.fsync(journal.fileno())
             self._count_time()
-        self.checkpoints.remove(list(records))
+        self.saved.remove_checkpoint(runs)
 
     def add_checkpoint(self, checkpoint: Checkpoint) -> None:
         self._open_journal()
-        self.checkpoints.save(checkpoint.runs, checkpoint.played, checkpoint.content)
+        self.saved.save_checkpoint(checkpoint.runs, checkpoint.generation, checkpoint.saved)
 
     def finish(self) -> None:
         """Write the tables, if every run has finished and the tables lack some."""
-        from coopsim.results.parquet import write_table
-        from coopsim.results.tables import Assembly
-
-        runs = self._folder_plan.runs
+        if self.lengthens and self.finished.covers(self.asked.runs):
+            self._adopt_plan()
         is_behind = (self.folder / layout.UNFINISHED).exists() or not (self.folder / layout.SUMMARY).exists()
-        if not is_behind or not self.finished.issuperset(runs):
+        if not is_behind or not self.finished.covers(self._folder_plan.runs):
             return
-        # A table only ever grows, so any mix of old and new ones is sound while the journal stays.
-        with ExitStack() as stack:
-            targets = {
-                t: stack.enter_context(files.atomic(self.folder / name))
-                for t, name in layout.TABLE_FILES.items()
-            }
-            sources = stack.enter_context(layout.open_sources(self.folder))
-            for table, target in targets.items():
-                write_table(target, Assembly(table, self._folder_plan.cells, runs, sources[table]))
-        files.sync_names(self.folder)
-        (self.folder / layout.JOURNAL).unlink(missing_ok=True)
+        holds_longer_runs = (self.folder / layout.LONGER_PLAN).exists()
+        if not holds_longer_runs:
+            self._drop_shorter_states()
+        self._write_tables()
+        if not holds_longer_runs:
+            (self.folder / layout.JOURNAL).unlink(missing_ok=True)
         self._replacer.write(layout.SUMMARY, to_csv(load(self.folder).summary).encode())
         self._replacer.remove_drawn()
         self._count_time()
-        files.remove_unfinished(self.folder)
+        if not holds_longer_runs:
+            files.remove_unfinished(self.folder)
 
     def results(self) -> Results:
         return self._experiment_plan.results(self.finished, self.folder.absolute(), self.provenance)
+
+    def _go_on(self, old_provenance: dict[str, Any]) -> None:
+        stored, saved = layout.read_plan(self.folder), self.saved
+        longer = None
+        if (self.folder / layout.LONGER_PLAN).exists():
+            longer = layout.read_plan(self.folder, layout.LONGER_PLAN)
+        self.holds_more = not replaces_plan(self.folder, stored, longer, self.asked, saved)
+        check_functions(self.folder, self._experiment_plan, saved)
+        self._folder_plan = stored
+        if self.holds_more or stored.to_json() == self.asked.to_json():
+            self.provenance = old_provenance
+            if not self.holds_more:
+                self._write_experiment()
+                (self.folder / layout.LONGER_PLAN).unlink(missing_ok=True)
+            return
+        self.provenance["seconds"] = old_provenance["seconds"]
+        self.lengthens = not set(saved.held.cells) <= set(self.asked.runs.cells)
+        if not self.lengthens:
+            self._adopt_plan()
+            return
+        self._copy_inputs()
+        self._save_provenance()
+        (self.folder / layout.UNFINISHED).mkdir(exist_ok=True)
+        files.write_text(self.folder / layout.LONGER_PLAN, self.asked.to_json())
+        files.sync_names(self.folder / layout.UNFINISHED)
+
+    def _append(self, records: dict[Span, Record]) -> None:
+        journal = self._open_journal()
+        for span, record in records.items():
+            append_runs(journal, span, record)
+        journal.flush()
+        self.finished.update(records)
+
+    def _write_tables(self) -> None:
+        """Each new table has all that the journal lacks, so any mix of old and new ones is sound."""
+        from coopsim.results.parquet import write_table
+        from coopsim.results.tables import Assembly
+
+        cells, runs = self._folder_plan.cells, list(self._folder_plan.runs)
+        with ExitStack() as stack:
+            targets = {
+                table: stack.enter_context(files.atomic(self.folder / name))
+                for table, name in layout.TABLE_FILES.items()
+            }
+            indexes = stack.enter_context(layout.open_tables(self.folder))
+            for table, target in targets.items():
+                write_table(target, Assembly(table, cells, runs, indexes[table]))
+        files.sync_names(self.folder)
+
+    def _drop_shorter_states(self) -> None:
+        states, cells = self.saved.last_states, set(self._folder_plan.runs.cells)
+        if states.path.exists() and not cells.issuperset(self.saved.held.cells):
+            with files.atomic(states.path) as file:
+                states.copy_to(file, cells)
 
     def _open_journal(self) -> IO[bytes]:
         """Open the journal. The first call removes the results that are to be overwritten."""
@@ -139,16 +178,26 @@ class FolderKeeper:
             self._journal.truncate(scan_journal(self._journal)[1])
         return self._journal
 
+    def _close_journal(self) -> None:
+        if self._journal is not None:
+            with self._journal:
+                if self.lengthens:
+                    os.fsync(self._journal.fileno())  # The longer plan will rest on it alone.
+                with suppress(OSError):
+                    self._count_time()
+
     def _start_afresh(self) -> None:
         self._replacer.remove_results()
         self._adopt_plan()
 
     def _adopt_plan(self) -> None:
+        self._folder_plan = self.asked
         self._save_provenance()
         (self.folder / layout.UNFINISHED).mkdir(exist_ok=True)
         self._write_experiment()
         files.write_text(self.folder / layout.PLAN, self._folder_plan.to_json())
         files.sync_names(self.folder)
+        (self.folder / layout.LONGER_PLAN).unlink(missing_ok=True)
         unused = {name: old for name, old in self._old_inputs.items() if name not in self._inputs.hashes}
         files.remove_inputs(self.folder, unused)
 
@@ -171,10 +220,3 @@ class FolderKeeper:
 
     def _save_provenance(self) -> None:
         files.write_text(self.folder / layout.PROVENANCE, json.dumps(self.provenance, indent=2) + "\n")
-
-
-def _has_work(folder: Path) -> bool:
-    """Whether the folder holds any run or checkpoint. If not, any experiment may take it."""
-    saved = [layout.SUMMARY, *layout.TABLE_FILES.values(), layout.JOURNAL]
-    paths = [*(folder / name for name in saved), *(folder / layout.UNFINISHED).glob(files.CHECKPOINTS)]
-    return any(path.exists() and path.stat().st_size for path in paths)

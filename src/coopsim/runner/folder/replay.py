@@ -3,49 +3,47 @@
 Their hashes cannot show a change in a file that they read, or in a library that they call.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from coopsim.experiment.own_measures import functions_of
-from coopsim.results import ResultTables
-from coopsim.runner.execution.keeper import SavedBatches
+from coopsim.results.records import RunRows
+from coopsim.runner.execution.batches import Job
+from coopsim.runner.folder.saved_work import FolderWork
 from coopsim.runner.planning.cells import PlannedCell
 from coopsim.runner.planning.plan import ExperimentPlan
 from coopsim.runner.waiting import interruptibly
 
 GENERATIONS = 20
 
-_StoredRun = tuple[PlannedCell, int, np.ndarray, np.ndarray]
-"""A run's cell, its replicate, its recorded generations, and their measures."""
 
-
-def changed_functions(
-    plan: ExperimentPlan, results: Callable[[], ResultTables], checkpoints: SavedBatches
-) -> list[str]:
+def changed_functions(plan: ExperimentPlan, saved: FolderWork) -> list[str]:
     """The names of those that no longer give the first stored run's values."""
     names = list(functions_of(plan.experiment))
-    if not names or not (stored := next(_stored_runs(plan, results(), checkpoints), None)):
+    if not names or not (stored := next(_stored_series(plan, saved), None)):
         return []
-    cell, replicate, generations, values = stored
+    cell, replicate, (counts, series) = stored
+    generations, values = series["generation"][: counts[0]], series["measures"][: counts[0]]
     replayed, [now] = interruptibly(lambda: _replay(cell, replicate))
     _, old_rows, new_rows = np.intersect1d(generations, replayed, return_indices=True)
     is_same = np.isclose(values[old_rows], now[new_rows], rtol=1e-9, atol=0, equal_nan=True).all(axis=0)
     return [name for name in names if not is_same[cell.stored.measures.index(name)]]
 
 
-def _stored_runs(
-    plan: ExperimentPlan, results: ResultTables, checkpoints: SavedBatches
-) -> Iterator[_StoredRun]:
-    if len(results.missing) < len(plan.runs):
-        number, *_ = next(results.each_series(["payoff"]))
-        _, generations, values = next(results.select(number).each_series(plan.cells[number].stored.measures))
-        yield plan.cells[number], int(results.replicates["replicate"].iloc[0]), generations, values
-    cells = {cell.stored.key: cell for cell in plan.cells}
-    for runs in checkpoints.saved:
-        if runs[0].cell in cells and (saved := checkpoints.read(runs)):
-            series = saved["series"]
-            yield cells[runs[0].cell], runs[0].replicate, series["generation"], series["measures"][:, 0]
+def _stored_series(plan: ExperimentPlan, saved: FolderWork) -> Iterator[tuple[PlannedCell, int, RunRows]]:
+    """A cell, a replicate, and series that start with that run's."""
+    cells = {cell.stored.key: cell for cell in plan.cells if cell.experiment.output.series}
+    for own, cell in cells.items():
+        for key in (own, *saved.shorter.get(own, ())):
+            for span in saved.finished.within(cell.stored.runs._replace(cell=key)):
+                first = span._replace(stop=span.start + 1)
+                yield cell, span.start, saved.record(cell, first, ["series"])["series"]
+    for runs in saved.checkpoints:
+        if all(span.cell in cells for span in runs):
+            jobs = [Job(cells[span.cell], span.start, span.stop) for span in runs]
+            if content := saved.read(jobs):
+                yield jobs[0].cell, jobs[0].start, content["records"][0]["series"]
 
 
 def _replay(cell: PlannedCell, replicate: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,14 +1,14 @@
 """The report that follows a run."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from coopsim.public_results import load
 from coopsim.results.folder import UNFINISHED
 from coopsim.runner.folder.files import REPORT, Replacer
-from coopsim.runner.progress import Display
 
 
-def add_report(folder: Path, display: Display) -> None:
+def add_report(folder: Path, notice: Callable[[str], None]) -> None:
     """The results are saved by now, so a failure here is only a notice."""
     # New tables remove the old report, so one that stands beside finished tables is up to date.
     if (folder / REPORT).exists() and not (folder / UNFINISHED).exists():
@@ -17,9 +17,9 @@ def add_report(folder: Path, display: Display) -> None:
     try:
         from coopsim.viz.report import refresh_report
 
-        Replacer(folder, display.notice).make_way(REPORT)
+        Replacer(folder, notice).make_way(REPORT)
         refresh_report(load(folder))
     except KeyboardInterrupt:
         raise KeyboardInterrupt(saved) from None
     except Exception as error:
-        display.notice(f"The report failed: {str(error) or type(error).__name__}. {saved}")
+        notice(f"The report failed: {str(error) or type(error).__name__}. {saved}")

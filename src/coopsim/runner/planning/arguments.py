@@ -1,12 +1,13 @@
 """Read the experiment and the folder that a caller names."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
 from coopsim.experiment.model import draw_seed
-from coopsim.results.folder import PLAN, read_provenance
+from coopsim.results.folder import PLAN, has_work, read_plan, read_provenance
 
 
 def as_experiment(experiment: Experiment | str | os.PathLike[str]) -> Experiment:
@@ -29,9 +30,25 @@ def with_seed(experiment: Experiment, resumed: Path | None) -> Experiment:
     """An experiment that has no seed takes that of the folder which it resumes, or else draws one."""
     if experiment.seed is not None:
         return experiment
-    # Unlike Path.is_file, os.path.isfile never raises.
-    if resumed is not None and os.path.isfile(resumed / PLAN):  # noqa: PTH113
-        seed = read_provenance(resumed)["seed"]
-    else:
-        seed = draw_seed()
-    return Experiment(**vars(experiment) | {"seed": seed})
+    seed = stored_seed(resumed)
+    return Experiment(**vars(experiment) | {"seed": draw_seed() if seed is None else seed})
+
+
+def stored_seed(folder: Path | None) -> int | None:
+    return read_provenance(folder)["seed"] if folder and _has_plan(folder) else None
+
+
+def with_burn_in(experiment: Experiment, resumed: Path | None, notice: Callable[[str], None]) -> Experiment:
+    """With no `burn_in`, an experiment takes that of the folder whose runs it lengthens or has lengthened."""
+    if experiment.burn_in is not None or not (resumed and _has_plan(resumed) and has_work(resumed)):
+        return experiment
+    stored, lengths = read_plan(resumed).description, {c.experiment.generations for c in experiment.cells()}
+    burn_in = stored.get("burn_in")
+    if burn_in is None or min(lengths) < stored["generations"] or {n // 2 for n in lengths} == {burn_in}:
+        return experiment
+    notice(f"burn_in stays {burn_in:,}, as in {resumed}")
+    return Experiment(**vars(experiment) | {"burn_in": burn_in})
+
+
+def _has_plan(folder: Path) -> bool:
+    return os.path.isfile(folder / PLAN)  # noqa: PTH113 (unlike Path.is_file, it never raises)

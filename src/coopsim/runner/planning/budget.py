@@ -1,5 +1,6 @@
 """What an experiment will take, and the checks that are made before any work."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,8 @@ from coopsim.runner.planning.machine import Room, available_cores, available_mem
 from coopsim.runner.planning.ulimits import ulimits
 
 MOST_RUNS = 10**7
-_BYTES_TO_TRACK_A_RUN = 2000
+_BYTES_TO_TRACK_A_RUN = 40  # where its rows start in each table
+_BYTES_TO_TRACK_A_SPAN = 3000
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def fit_machine(
             f"{runs:,} runs are asked for, and the limit is {MOST_RUNS:,}; "
             "lower replicates or sweep fewer values"
         )
-    held = runs * _BYTES_TO_TRACK_A_RUN
+    spans = sum(math.ceil(cell.stored.replicates / cell.batch_size) for cell in cells)
+    held = runs * _BYTES_TO_TRACK_A_RUN + spans * _BYTES_TO_TRACK_A_SPAN
     if not on_disk:
         held += 2 * sum(cell.stored.replicates * cell.table_bytes for cell in cells)
 

@@ -35,6 +35,8 @@ class PlannedCell:
     engine_bytes: int
     series_bytes: int
     table_bytes: int
+    model_hash: str = ""
+    """For a folder, a hash of all that decides the runs but their length and snapshots."""
 
 
 def plan_cells(experiment: Experiment, starts: StartReader | None = None) -> list[PlannedCell]:
@@ -60,9 +62,11 @@ def _plan_cells(experiment: Experiment, starts: StartReader) -> list[PlannedCell
         own = starts.read(cell)
         population, periods = cell.experiment.population, list(turning_points(own))
         # Most cells of a large sweep differ only in numbers that change none of this.
-        if (shape := (engine.batch_key(own), id(population))) not in checked:
+        if (shape := (engine.batch_key(own), id(population), id(own.agents))) not in checked:
             _check_periods(periods)
-            checked[shape] = shape[0], tuple(engine.measure_names(own)), engine.runs_per_batch(own)
+            # A run's saved state must have the same form in any batch.
+            batch_key = shape[0], engine.row_words(own, engine.plan_of(own))
+            checked[shape] = batch_key, tuple(engine.measure_names(own)), engine.runs_per_batch(own)
         key, measures, batch_size = checked[shape]
         if (network := id(getattr(population, "cleaned", population))) not in labels:
             labels[network] = _label_column(population.labels)
@@ -74,10 +78,12 @@ def _plan_cells(experiment: Experiment, starts: StartReader) -> list[PlannedCell
             measures=measures,
             text_labels=column is not None and column.dtype == object,
             fixed_network={} if _is_fixed_network(own.population) and own.relinking is None else None,
+            left_out=[table for table in ("series", "agents") if not getattr(own.output, table)],
             **_proven(own),
         )
         series_bytes = 8 * (len(measures) + 1) * (math.ceil(own.generations / own.record_every) + 1)
-        table_bytes = series_bytes + _snapshot_bytes(own, stored)
+        series_bytes *= own.output.series
+        table_bytes = 8 * len(measures) + series_bytes + own.output.agents * _snapshot_bytes(own, stored)
         planned.append(
             PlannedCell(
                 own,

@@ -1,22 +1,22 @@
 """All that is settled about an experiment before its first run is played."""
 
-import json
 import os
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from coopsim.experiment import Experiment
-from coopsim.native.jit import digest
 from coopsim.public_results import Results
-from coopsim.results.records import RunId, StoredCell, TableSource
+from coopsim.results.extents import TableIndex
+from coopsim.results.records import StoredCell
+from coopsim.results.spans import RunSet
 from coopsim.runner.planning.arguments import as_experiment
 from coopsim.runner.planning.budget import Estimate, check_room_to_start, fit_machine
 from coopsim.runner.planning.cells import PlannedCell, plan_cells
 from coopsim.runner.planning.inputs import Inputs
+from coopsim.runner.planning.keys import with_lasting_keys
 from coopsim.runner.planning.provenance import make_provenance
 from coopsim.runner.planning.starts import StartReader
 
@@ -30,12 +30,8 @@ class ExperimentPlan:
     inputs: Inputs
     provenance: dict[str, Any]
 
-    @property
-    def runs(self) -> list[RunId]:
-        return [run for cell in self.cells for run in cell.stored.runs]
-
     def results(
-        self, finished: Collection[RunId], store: Path | Mapping[str, TableSource], provenance: dict[str, Any]
+        self, finished: RunSet, store: Path | Mapping[str, TableIndex], provenance: dict[str, Any]
     ) -> Results:
         """The results of the runs that have finished, whose tables lie in `store`."""
         populations = {cell.stored.key: cell.experiment.population for cell in self.cells}
@@ -53,7 +49,7 @@ def plan_experiment(
     threads = fit_machine(cells, workers, on_disk=on_disk, remote=remote).workers
     inputs = Inputs(experiment, starts)
     if on_disk:
-        cells = list(_with_lasting_keys(cells, inputs))
+        cells = list(with_lasting_keys(cells, inputs))
     provenance = make_provenance(experiment, cells, inputs.hashes)
     return ExperimentPlan(experiment, cells, threads, inputs, provenance)
 
@@ -64,19 +60,6 @@ def estimate(
     """Make every check that `run` makes before it starts. `on_disk` says that the run will be given `out`."""
     check_room_to_start()
     return fit_machine(plan_cells(as_experiment(experiment)), workers, on_disk=on_disk)
-
-
-def _with_lasting_keys(cells: Sequence[PlannedCell], inputs: Inputs) -> Iterator[PlannedCell]:
-    """A key is a hash of all that decides a cell's runs, and so does not depend on the sweep around it."""
-    seen: Counter[str] = Counter()
-    for cell in cells:
-        description = inputs.describe_cell(cell.experiment)
-        del description["replicates"]
-        key = digest(json.dumps(description))
-        seen[key] += 1
-        network = None if cell.stored.fixed_network is None else description["population"]
-        unique = key if seen[key] == 1 else f"{key}-{seen[key]}"
-        yield replace(cell, stored=replace(cell.stored, key=unique, fixed_network=network))
 
 
 def _of_cell(populations: dict[str, Any], cell: StoredCell) -> Any:

@@ -48,10 +48,10 @@ class Checks:
     def __init__(self, results: ResultTables, settings: CellSettings) -> None:
         self._results, self._settings = results, settings
         self._measures = [name for name in main_measures(results.measures) if name not in STOP_MEASURES]
-        self._level = LEVEL / (len(results.cells) * len(self._measures))
+        self._level = LEVEL / (len(results.cells) * max(1, len(self._measures)))
         self._means: dict[int, np.ndarray] = {}
         self._checked_for_drift = 0
-        self.flags = sorted(self._find(), key=lambda flag: -flag.size)
+        self.flags = sorted(self._find() if self._measures else (), key=lambda flag: -flag.size)
         """The largest first."""
         self.flagged = {(flag.cell, flag.measure) for flag in self.flags}
 
@@ -104,7 +104,7 @@ class Checks:
         means, done = self._results.replicates[self._measures].to_numpy(float), 0
         count, stopped = stretch_count(self._level), stopped_runs(self._results)
         shares = [is_share(measure) for measure in self._measures]
-        for cell, runs in groupby(self._results.each_series(self._measures), lambda run: run[0]):
+        for cell, runs in groupby(self._each_series(), lambda run: run[0]):
             burn_in = self._settings.burn_in(cell)
             start, binned = done, []
             for _, generations, values in runs:
@@ -124,6 +124,15 @@ class Checks:
                 # A cell with a flag is checked again as if it were alone. That flags no further cell.
                 if any(check(self._level)):
                     yield from check(LEVEL / len(self._measures))
+
+    def _each_series(self) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """A series that was not stored counts as empty."""
+        results = self._results
+        if results.stores("series"):
+            return results.each_series(self._measures)
+        return (
+            (cell, np.zeros(0), np.zeros((0, len(self._measures)))) for cell in results.cell_of_run.tolist()
+        )
 
     def _drifts(self, cell: int, stretches: np.ndarray, scales: np.ndarray, level: float) -> Iterator[Flag]:
         for measure, change, scale in zip(self._measures, drift(stretches, level), scales, strict=True):

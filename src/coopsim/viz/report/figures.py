@@ -35,6 +35,9 @@ Captioned = Iterator[tuple[str, Figure]]
 
 def suitable_figures(results: ResultTables, settings: CellSettings, checks: Checks) -> Captioned:
     """First the whole experiment, then the worst that the checks found, then one cell closely."""
+    if not results.stores("series") or settings.value(0, "output.measures"):
+        yield from _each_measure(results)
+        return
     finished = np.flatnonzero(results.summary["payoff"].notna())
     if not len(finished):
         return
@@ -51,9 +54,17 @@ def suitable_figures(results: ResultTables, settings: CellSettings, checks: Chec
     yield from _close_up(results.select(cell))
 
 
+def _each_measure(results: ResultTables) -> Captioned:
+    """For results that lack what the usual figures draw."""
+    for measure in results.measures[:_MOST_OWN_MEASURES]:
+        can_be_drawn = results.stores("series") or len(results.cells) > 1
+        if can_be_drawn and results.summary[measure].notna().any():
+            yield f"The measure {measure}.", _figure(plot, results, measure)
+
+
 def _overview(results: ResultTables, settings: CellSettings, cell: int) -> Captioned:
     has_time = settings.value(cell, "generations") > 1
-    has_replicates = results.summary["payoff_low"].notna().any()
+    has_replicates = results.has_intervals
     is_over_time = is_best_over_time(Summary.of(results, "payoff"))
     play = "Cooperation" if "cooperation" in results.measures else "Each action's share of the moves"
     # Where only some cells have cooperation, none of those may have finished yet.
@@ -100,6 +111,8 @@ def _close_up(results: ResultTables) -> Captioned:
         figure = detached_figure()
         plot_strategies(results, ax=open_axes(figure, 2))
         yield "The strategies that agents were born with, and those that they have learned.", figure
+    if not results.stores("agents"):
+        return
     replicate = int(results.replicates["replicate"].iloc[0])
     rows = results.snapshot_rows(0, replicate)
     last = settings.value(0, "generations") - 1

@@ -82,7 +82,7 @@ def _page(results: ResultTables, contents: Contents) -> str:
             paragraphs=describe(settings.description),
             figures=figures,
             table=SummaryTable.of(results, _MOST_ROWS),
-            has_intervals=results.summary["payoff_low"].notna().any(),
+            has_intervals=results.has_intervals,
             stop_note=stop_note(results),
             checks=checks,
             folder=results.folder,

@@ -56,9 +56,9 @@ class _Results:
         [played, *_] = (
             own.experiment for own in results.experiment.cells() if own.settings == stored.settings
         )
-        agents = results.agents.drop(columns=results.axes)
-        if agents.empty:
+        if not results.stores("agents"):
             raise ValueError("those results have no agents stored; run them again, and keep the agents")
+        agents = results.agents.drop(columns=results.axes)
         nodes, types, variables = read_agents(agents, generation)
         origin = Origin(list(played.agents), network_identity(played.population))
         if results.provenance["format"] == 1:
