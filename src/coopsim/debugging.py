@@ -17,7 +17,7 @@ from coopsim.populations import Pool
 from coopsim.tracing import hooks
 from coopsim.tracing.blame import Watched, checked_tables
 from coopsim.tracing.known_agent import KnownAgent
-from coopsim.tracing.layout import Layout
+from coopsim.tracing.layout import LAST_STATE, Layout
 from coopsim.tracing.probes import parameter_inputs
 
 _LARGEST_CHANCE = 1 - 2.0**-24  # anything nearer to 1 may round to it in single precision
@@ -48,6 +48,7 @@ class PlainAgent:
         self._watched: Any = Watched(rule)
         self._agent = KnownAgent(self._layout, self.arena, self._parameters(genes or {}))
         self._agent.start(self._layout.tables)
+        self._has_ended_generation = False
 
     @property
     def me(self) -> Any:
@@ -64,7 +65,10 @@ class PlainAgent:
         }
 
     def begin(self) -> None:
-        """Start the tables that last for a match, and call the rule's `begin`."""
+        """Start the tables that last for a match and those that it resets, and call the rule's `begin`."""
+        if self.rule.resets == "match" or (self.rule.resets == "generation" and self._has_ended_generation):
+            self._agent.start(name for name in self._layout.tables if name != LAST_STATE)
+        self._has_ended_generation = False
         self._agent.start(name for name, table in self._layout.tables.items() if table.lasts == "match")
         self._agent.run(self._watched.begin)
 
@@ -92,6 +96,7 @@ class PlainAgent:
 
     def end_generation(self) -> None:
         self._agent.run(self._watched.end_generation)
+        self._has_ended_generation = True
 
     def __repr__(self) -> str:
         return f"PlainAgent({type(self.rule).__name__}, {self.me!r})"
@@ -143,36 +148,50 @@ def play_plain(
         for _ in range(max(memories))
     ]
 
+    counts = [actions ** (2 * memory) for memory in memories]
+    remembered = [0, 0]
+
+    def remember(moves: list[int]) -> None:
+        for seat, count in enumerate(counts):
+            remembered[seat] = (
+                (remembered[seat] * actions + moves[seat]) * actions + moves[1 - seat]
+            ) % count
+
     def state(seat: int) -> int:
-        number = seat if a.arena.roles == 2 else 0
-        for moves in history[len(history) - memories[seat] :]:
-            number = (number * actions + moves[seat]) * actions + moves[1 - seat]
-        return number
+        return (seat if a.arena.roles == 2 else 0) * counts[seat] + remembered[seat]
 
-    def move(seat: int) -> int:
-        action = players[seat].choose(state(seat), generator.random())
+    def move(seat: int) -> tuple[int, int]:
+        """The one played, and the one that the agent learns from."""
+        played = intended = players[seat].choose(state(seat), generator.random())
         if generator.random() < match.noise:
-            return (action + int(generator.integers(1, actions))) % actions
-        return action
+            played = (intended + int(generator.integers(1, actions))) % actions
+        return played, played if players[seat].rule.learns_from == "played" else intended
 
-    def move_ahead(seat: int) -> int | None:
+    def move_ahead(seat: int) -> tuple[int, int] | None:
         return move(seat) if players[seat].rule.looks_ahead else None
 
-    for player in players:
+    for moves in history:
+        remember(moves)
+    for seat, player in enumerate(players):
+        if (last := player.tables.get(LAST_STATE, -1)) >= 0:
+            remembered[seat] = int(last)
         player.begin()
     ahead, rounds = [move_ahead(seat) for seat in (0, 1)], []
     for _ in range(match.longest or generator.geometric(match.stop_probability or 1)):
         states = [state(seat) for seat in (0, 1)]
-        moves = [move(seat) if chosen is None else chosen for seat, chosen in enumerate(ahead)]
-        history.append(moves)
+        chosen = [coming or move(seat) for seat, coming in enumerate(ahead)]
+        remember(moves := [played for played, _ in chosen])
         steps = []
         for seat, player in enumerate(players):
             own, other = moves[seat], moves[1 - seat]
-            ahead[seat] = move_ahead(seat)
-            payoff = float(payoffs[seat, own, other])
-            steps.append(Step(states[seat], own, other, payoff, state(seat), ahead[seat]))
+            coming = ahead[seat] = move_ahead(seat)
+            payoff, next_action = float(payoffs[seat, own, other]), coming[1] if coming else None
+            steps.append(Step(states[seat], chosen[seat][1], other, payoff, state(seat), next_action))
             player.learn(steps[seat])
         rounds.append((steps[0], steps[1]))
+    for player, last in zip(players, remembered, strict=True):
+        if LAST_STATE in player.tables:
+            setattr(player.me, LAST_STATE, last)
     return rounds
 
 

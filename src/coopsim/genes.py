@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, model_serializer, model_validator
@@ -11,6 +11,7 @@ from coopsim.mistakes import shown
 from coopsim.spec import Spec
 
 LARGEST = 1e30  # agents hold their numbers in single precision
+_OPTIONS = ("bits", "mutation")
 
 
 class Gene(Spec):
@@ -23,8 +24,12 @@ class Gene(Spec):
     high: float = Field(ge=-LARGEST, le=LARGEST, description="The largest value.")
     bits: int | None = Field(None, ge=1, le=24, description="Length of the bit string; none for a real gene.")
 
-    def __init__(self, low: float, high: float, bits: int | None = None) -> None:
-        super().__init__(low=low, high=high, bits=bits)  # type: ignore[call-arg]
+    mutation: Literal["redraw"] | None = Field(
+        None, description="With redraw, it mutates as a whole, to a fresh uniform value."
+    )
+
+    def __init__(self, low: float, high: float, bits: int | None = None, mutation: str | None = None) -> None:
+        super().__init__(low=low, high=high, bits=bits, mutation=mutation)  # type: ignore[call-arg]
 
     @model_validator(mode="after")
     def _has_a_range(self) -> Self:
@@ -34,17 +39,19 @@ class Gene(Spec):
 
     @model_serializer
     def _as_in_a_file(self) -> dict[str, Any]:
-        return {"gene": [self.low, self.high]} | ({} if self.bits is None else {"bits": self.bits})
+        return {"gene": [self.low, self.high]} | {
+            key: value for key, value in self if key in _OPTIONS and value is not None
+        }
 
 
 def _read_gene(table: Mapping[str, Any]) -> Gene:
     example = "write a gene as { gene = [low, high] }, with bits = 8 for a bit string"
-    if unknown := sorted(table.keys() - {"gene", "bits"}):
+    if unknown := sorted(table.keys() - {"gene", *_OPTIONS}):
         raise ValueError(f"a gene has no key {unknown[0]!r}; {example}")
     bounds = table.get("gene")
     if not isinstance(bounds, list | tuple) or len(bounds) != 2:
         raise ValueError(example)
-    return Gene(bounds[0], bounds[1], table.get("bits"))
+    return Gene(bounds[0], bounds[1], *map(table.get, _OPTIONS))
 
 
 def read_numbers(value: Any) -> Any:

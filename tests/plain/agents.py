@@ -47,6 +47,8 @@ class Agent:
     looks_ahead = False
     learns = True
     inheritable = ("table",)
+    past = None
+    """The last rounds of its life, if its memory lasts that long."""
 
     @classmethod
     def declared(cls, spec):
@@ -65,6 +67,17 @@ class Agent:
         """What lasts besides `table` and the genes, by the name that the results give it."""
         return {}
 
+    def last_state(self):
+        if self.spec.memory_lasts == "match" or not self.type.memory:
+            return {}
+        moves = [move for pair in (self.past or [])[-self.type.memory :] for move in pair]
+        return {"last_state": int("".join(f"{move:x}" for move in moves), self.actions) if moves else -1}
+
+    def forget_after(self, span):
+        if self.spec.resets == span and self.inheritable:
+            newborn = self.type.rule(self.type, self.genome)
+            vars(self).update(vars(newborn), table=self.innate.copy(), innate=self.innate)
+
     def reborn(self, kind):
         """With these genes, and all that was learned, but under this description of its type."""
         agent = kind.rule(kind, self.genome)
@@ -72,6 +85,7 @@ class Agent:
             setattr(agent, name, getattr(self, name).astype(getattr(agent, name).dtype))
         if "exploration" in self.further_variables().keys() & agent.further_variables():
             agent.epsilon = self.epsilon
+        agent.past = self.past
         return agent
 
     def greedy_actions(self):
@@ -146,6 +160,8 @@ class Sarsa(Agent):
         self.traces = np.zeros(self.table.shape, single)
 
     def choose(self, state, chance):
+        if self.spec.temperature is None and self.spec.explores == "other":
+            return choice.greedy_or_other(self.table[state], self.epsilon, chance, self.spec.ties)
         if self.spec.temperature is None:
             return choice.epsilon_greedy(self.table[state], self.epsilon, chance, self.spec.ties)
         return choice.in_proportion(choice.boltzmann_weights(self.table[state], self.temperature), chance)
@@ -182,7 +198,9 @@ class QLearning(Sarsa):
 
 class ExpectedSarsa(Sarsa):
     def value_ahead(self, values, next_action):
-        if self.spec.temperature is None:
+        if self.spec.temperature is None and self.spec.explores == "other":
+            policy = choice.chances_with_other(values, self.epsilon, self.spec.ties)
+        elif self.spec.temperature is None:
             policy = [self.epsilon / self.actions] * self.actions
             best = choice.best_actions(values, self.spec.ties)
             for action in best:

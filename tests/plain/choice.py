@@ -32,6 +32,20 @@ def epsilon_greedy(values, epsilon, chance, ties):
     return (greedy(values) + 1 + min(int(chance / not_greedy * (count - 1)), count - 2)) % count
 
 
+def chances_with_other(values, epsilon, ties):
+    best = best_actions(values, ties)
+    shares = [single(action in best) / len(best) for action in range(len(values))]
+    return [share * (1 - epsilon) + (1 - share) * (epsilon / (len(values) - 1)) for share in shares]
+
+
+def greedy_or_other(values, epsilon, chance, ties):
+    if len(values) > 2:
+        return in_proportion(chances_with_other(values, epsilon, ties), chance)
+    return (
+        int(chance < 0.5) if len(best_actions(values, ties)) == 2 else greedy(values) ^ int(chance < epsilon)
+    )
+
+
 def in_proportion(weights, chance):
     target, reached = chance * sum(weights), 0
     for action, weight in enumerate(weights[:-1]):

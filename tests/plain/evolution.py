@@ -88,10 +88,17 @@ TURNS = {
 }
 
 
-def draw_deaths(fitnesses, count, stream):
-    """Without replacement, with weight (highest - own): the first to ring among clocks of those rates."""
+def draw_deaths(order, fitnesses, count, stream):
+    """Without replacement, by weight: the first to ring among clocks that have the weights as rates."""
     highest, rings = max(fitnesses.values()), {}
     for node, fitness in fitnesses.items():
         chance = stream.uniform()
-        rings[node] = (0, -math.log(1 - chance) / (highest - fitness)) if fitness < highest else (1, chance)
+        if order == "poorest":
+            rings[node] = fitness, chance
+        elif order == "inverse":
+            rings[node] = -math.log(1 - chance) * fitness, chance
+        else:
+            rings[node] = (
+                (0, -math.log(1 - chance) / (highest - fitness)) if fitness < highest else (1, chance)
+            )
     return sorted(rings, key=rings.get)[:count]

@@ -15,18 +15,11 @@ class Genetics:
         self.genes = [
             value for _, value, shape in declared if isinstance(value, Gene) for _ in range(math.prod(shape))
         ]
-        self.loci = [gene for gene in self.genes for _ in range(gene.bits or 1)]
         self.gene_names = [name for name, value, _ in declared if isinstance(value, Gene)]
         self.scalar_genes = [name for name, value, shape in declared if isinstance(value, Gene) and not shape]
 
     def draw(self, stream):
-        genome = []
-        for gene in self.genes:
-            if gene.bits:
-                genome += map(int, format(stream.below(2**gene.bits), f"0{gene.bits}b"))
-            else:
-                genome.append(np.float32(gene.low + (gene.high - gene.low) * stream.uniform()))
-        return genome
+        return [item for gene in self.genes for item in _drawn(gene, stream)]
 
     def express(self, genome):
         """Every parameter by name, in single precision."""
@@ -46,17 +39,29 @@ class Genetics:
         return parameters
 
     def mutated(self, genome, rate, scale, stream):
-        genome, position = list(genome), -1
+        genome, site, sites, start = list(genome), -1, [], 0
+        for gene in self.genes:
+            sites += [(gene, start + bit) for bit in range(1 if gene.mutation else gene.bits or 1)]
+            start += gene.bits or 1
         while rate > 0:
             untouched = math.log(1 - stream.uniform()) / (math.log1p(-rate) if rate < 1 else -math.inf)
-            position += 1 + int(untouched)
-            if position >= len(genome):
+            site += 1 + int(untouched)
+            if site >= len(sites):
                 break
-            gene = self.loci[position]
-            genome[position] = (
-                1 - genome[position] if gene.bits else _stepped(genome[position], gene, scale, stream)
-            )
+            gene, position = sites[site]
+            if gene.mutation:
+                genome[position : position + (gene.bits or 1)] = _drawn(gene, stream)
+            elif gene.bits:
+                genome[position] = 1 - genome[position]
+            else:
+                genome[position] = _stepped(genome[position], gene, scale, stream)
         return genome
+
+
+def _drawn(gene, stream):
+    if gene.bits:
+        return list(map(int, format(stream.below(2**gene.bits), f"0{gene.bits}b")))
+    return [np.float32(gene.low + (gene.high - gene.low) * stream.uniform())]
 
 
 def _stepped(value, gene, scale, stream):

@@ -15,23 +15,29 @@ class Player:
 
     def state(self):
         state = self.role if self.game.roles == 2 else 0
-        for own, other in self.history[len(self.history) - self.agent.type.memory :]:
+        history = self.agent.past if self.agent.past else self.history
+        for own, other in history[len(history) - self.agent.type.memory :]:
             state = (state * self.game.actions + own) * self.game.actions + other
         return state
 
     def choose(self):
         number = len(self.rounds) + 1
         intended = self.agent.choose(self.state(), self.seat.chance(number))
+        self.credited = intended
         self.move = self.seat.with_noise(number, intended, self.noise, self.game.actions)
+        if self.agent.spec.learns_from == "played":
+            self.credited = self.move
 
     def see(self, other, payoff):
-        state, own = self.state(), self.move
+        state, own, credited = self.state(), self.move, self.credited
+        if self.agent.spec.memory_lasts == "life":
+            self.agent.past = [*(self.agent.past or self.history), (own, other)][-3:]
         self.history.append((own, other))
         self.rounds.append((own, other, payoff))
         if self.agent.looks_ahead:
             self.choose()
         with self.agent.watched():
-            self.agent.learn(state, own, np.float32(payoff), self.state(), self.move)
+            self.agent.learn(state, credited, np.float32(payoff), self.state(), self.credited)
         if not self.agent.looks_ahead:
             self.choose()
 
@@ -59,6 +65,7 @@ def play(agents, seats, game, match, length, pasts=None):
         _imagine_a_past(players, game)
     for player in players:
         with player.agent.watched():
+            player.agent.forget_after("match")
             player.agent.begin()
         player.choose()
     by_role = sorted(players, key=lambda player: player.role)

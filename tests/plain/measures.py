@@ -66,7 +66,10 @@ def _last_moves(run, agent, partner):
 
 def _variables(agent):
     genes = {name: agent.innate_parameters[name] for name in agent.type.genetics.gene_names}
-    return {name: np.ravel(v) if np.ndim(v) else v for name, v in (genes | agent.further_variables()).items()}
+    return {
+        name: np.ravel(v) if np.ndim(v) else v
+        for name, v in (genes | agent.further_variables() | agent.last_state()).items()
+    }
 
 
 def census(run):

@@ -131,6 +131,10 @@ class Simulation:
                 self._follow_schedule()
             if self.rule and not self.in_events:
                 self._replace_at_once()
+        for agent in self.agents:
+            with agent.watched():
+                agent.forget_after("generation")
+        if self.generation > 0:
             if self.experiment.relinking:
                 self.network.relink(self.experiment.relinking, self.stream("relinking"))
                 for end in self.network.ends:
@@ -200,7 +204,7 @@ class Simulation:
         else:
             group = self.game.spec.group_size if self.game.in_groups else 2
             for _ in range(self.population.matches):
-                if compared is None:
+                if compared is None and self.population.pairing == "dealt":
                     dealt = meetings.deal_pool(self.size, group, stream)
                 else:
                     dealt = [meetings.with_strangers(node, self.size, group, stream) for node in nodes]
@@ -300,7 +304,7 @@ class Simulation:
         if turnover := getattr(self.rule, "turnover", None):
             count = int(Fraction(str(turnover)) * self.size + Fraction(1, 2))
             fitnesses = {node: self.fitness(node) for node in nodes}
-            nodes = evolution.draw_deaths(fitnesses, count, self.stream("deaths"))
+            nodes = evolution.draw_deaths(self.rule.deaths, fitnesses, count, self.stream("deaths"))
         children = {}
         for node in nodes:
             children |= self._turn(node, node, self.stream("turns", node))

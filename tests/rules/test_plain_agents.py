@@ -203,3 +203,16 @@ def test_a_debugger_sees_the_numbers_after_an_error():
 def test_bad_input_is_named(call, message):
     with pytest.raises(cs.ExperimentError, match=message):
         call()
+
+
+def test_plain_agents_heed_the_keys_that_every_agent_has():
+    keys = {"resets": "match", "learns_from": "intended", "memory_lasts": "life"}
+    learner, defector = (
+        PlainAgent(cs.Sarsa(epsilon=0, ties="first", **keys)),
+        cs.FixedStrategy(strategy="defector"),
+    )
+    flipped = cs.Match(rounds=1, noise=1)
+    for state, next_state in [(0, 2), (2, 2)]:
+        [(step, _)] = play_plain(learner, PlainAgent(defector), flipped)
+        assert step == Step(state, 0, 0, 5, next_state, 0)
+        assert learner.tables["values"].nonzero()[0].tolist() == [state]

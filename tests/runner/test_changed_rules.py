@@ -65,7 +65,7 @@ TABLES["evolution"] = Mine()
 DEATHS = """
 class Mine(cs.BestNeighbor):
     kind = "changing_deaths"
-    def deaths(self, size): return round(size * {})
+    def death_count(self, size): return round(size * {})
 TABLES["evolution"] = Mine()
 """
 PLACES = ("CONFIG.rate", "ARGS.rate", "Params.RATE", "float(FILE.read_text())", "SETTINGS.RATE")

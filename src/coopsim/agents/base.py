@@ -61,7 +61,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Step:
-    """One round as a player saw it. Moves are those played, after noise."""
+    """One round as a player saw it. Moves are those played, after noise; see `learns_from`."""
 
     state: Any
     action: Any
@@ -89,6 +89,17 @@ class Agent(Kinded):
         "random", description="Which of several equal values an epsilon-greedy learner plays."
     )
 
+    resets: Literal["never", "generation", "match"] = Field(
+        "never", description="When what it has learned returns to what it was born with. Measures come first."
+    )
+    learns_from: Literal["played", "intended"] = Field(
+        "played", description="Which of its own moves is credited under noise. States hold the moves played."
+    )
+    memory_lasts: Literal["match", "life"] = Field(
+        "match",
+        description="With life, a match begins in the state that its last one, with anyone, ended in.",
+    )
+
     def tables(self) -> dict[str, Table]:
         """What the agent keeps. In each state, the first table's largest entry is its greedy action."""
         raise NotImplementedError
@@ -114,7 +125,14 @@ class Agent(Kinded):
         return self.remembered_rounds(arena) > 0
 
     def unused_keys(self, cell: Any) -> dict[str, str]:
-        return {"ties": "the type does not play epsilon-greedily"} if self.is_built_in() else {}
+        unused = {"ties": "the type does not play epsilon-greedily"} if self.is_built_in() else {}
+        if cell.match.noise == 0:
+            unused["learns_from"] = "match.noise is 0"
+        if self.is_built_in() and all(table.lasts != "lineage" for table in self.tables().values()):
+            unused |= dict.fromkeys(("resets", "learns_from"), "the type does not learn")
+        if self.remembered_rounds(cell.arena) == 0:
+            unused["memory_lasts"] = "the type remembers no rounds"
+        return unused
 
     def states(self, arena: Arena) -> int:
         return int(arena.roles * arena.actions ** (2 * self.remembered_rounds(arena)))

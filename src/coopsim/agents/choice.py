@@ -40,9 +40,22 @@ def epsilon_greedy(values: Sequence[Any], epsilon: Any, chance: Any) -> Any:
     if actions > 2:
         offset = 1 + floor(minimum(chance / strays * (actions - 1), actions - 2))
         return where(chance < strays, (greedy(values) + offset) % actions, greedy(values))
+    return greedy_or_other(values, strays, chance)
+
+
+def greedy_or_other(values: Sequence[Any], epsilon: Any, chance: Any) -> Any:
+    """The action of the largest value or, with probability epsilon, any other."""
+    if len(values) > 2:
+        return sample(greedy_or_other_shares(values, epsilon), chance)
     if ties.get() == "random":
-        strays = where(values[0] == values[1], 0.5, strays)
-    return greedy(values) != (chance < strays)
+        epsilon = where(values[0] == values[1], 0.5, epsilon)
+    return greedy(values) != (chance < epsilon)
+
+
+def greedy_or_other_shares(values: Sequence[Any], epsilon: Any) -> list[Any]:
+    """How likely `greedy_or_other` is to give each action."""
+    each_other = epsilon / (len(values) - 1)
+    return [share * (1 - epsilon) + (1 - 1.0 * share) * each_other for share in greedy_shares(values)]
 
 
 def _one_of_the_best(values: Sequence[Any], chance: Any, limit: Any) -> Any:

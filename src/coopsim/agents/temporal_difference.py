@@ -1,11 +1,20 @@
 """What SARSA, Expected SARSA and Q-learning share (Sutton and Barto 2018, chapters 6 and 12)."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from coopsim.agents.base import Agent, Arena, Step, Table
-from coopsim.agents.choice import epsilon_greedy, greedy, greedy_shares, proportions, sample, softmax_weights
+from coopsim.agents.choice import (
+    epsilon_greedy,
+    greedy,
+    greedy_or_other,
+    greedy_or_other_shares,
+    greedy_shares,
+    proportions,
+    sample,
+    softmax_weights,
+)
 from coopsim.agents.limits import needs_double_precision
 from coopsim.genes import Gene, Heritable, heritable
 from coopsim.lanes import where
@@ -27,6 +36,9 @@ class TemporalDifference(Agent):
         None, f"The chance of a random move; {USUAL_EPSILON} unless temperature is given.", low=0, high=1
     )
     epsilon_decay: Heritable = heritable(1.0, "Multiplies epsilon after each round of life.", low=0, high=1)
+    explores: Literal["any", "other"] = Field(
+        "any", description="Whether a random move is any action, or one other than the greedy one."
+    )
     temperature: Heritable = heritable(None, "Choose by softmax at this temperature, not epsilon.", low=1e-9)
     memory: int = Field(1, ge=0, le=3, description="The number of past rounds that make up a state.")
 
@@ -56,13 +68,19 @@ class TemporalDifference(Agent):
         return tables
 
     def unused_keys(self, cell: Any) -> dict[str, str]:
-        unused = {} if self.temperature is None else super().unused_keys(cell)
+        unused = super().unused_keys(cell)
+        if self.temperature is None:
+            unused.pop("ties", None)
+        else:
+            unused["explores"] = "the type chooses by softmax"
         if self.epsilon == 0:
-            unused["epsilon_decay"] = "the type's epsilon is 0"
+            unused |= dict.fromkeys(("epsilon_decay", "explores"), "the type's epsilon is 0")
         if self.discount == 0:
             unused["trace_decay"] = "the type's discount is 0"
         if self.learning_rate == 0:
-            unused |= dict.fromkeys(("discount", "trace_decay"), "the type's learning_rate is 0")
+            unused |= dict.fromkeys(
+                ("discount", "trace_decay", "learns_from"), "the type's learning_rate is 0"
+            )
         return unused
 
     def next_value(self, me: Any, step: Step) -> Any:
@@ -77,6 +95,8 @@ class TemporalDifference(Agent):
             return sample(softmax_weights(me.values[state], me.temperature), chance)
         if self.epsilon == 0 and self.ties == "first":
             return greedy(me.values[state])
+        if self.explores == "other":
+            return greedy_or_other(me.values[state], self._epsilon(me), chance)
         return epsilon_greedy(me.values[state], self._epsilon(me), chance)
 
     def probabilities(self, me: Any, state: Any) -> list[Any]:
@@ -84,6 +104,8 @@ class TemporalDifference(Agent):
         if self.temperature is not None:
             return proportions(softmax_weights(me.values[state], me.temperature))
         epsilon = self._epsilon(me)
+        if self.explores == "other":
+            return greedy_or_other_shares(me.values[state], epsilon)
         return [share * (1 - epsilon) + epsilon / me.actions for share in greedy_shares(me.values[state])]
 
     def learn(self, me: Any, step: Step) -> None:

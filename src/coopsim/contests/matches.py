@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 import numpy as np
 import pandas as pd
 
+from coopsim.agents import Agent
 from coopsim.agents.state_names import SEAT_NAMES, state_names
 from coopsim.contests.entrants import Entrant, Source, find_agent, pair_setting, placed, read_count
 from coopsim.contests.scripts import read_scripts
@@ -101,7 +102,7 @@ def play(
         game=own.game,
         match=_as_one_match(own.match),
         population=Pool(size=2, matches=1),
-        agents={name: placed(agent) for name, agent in types.items()},
+        agents={name: _for_one_match(agent) for name, agent in types.items()},
     )
     cell = duel.cells()[0].experiment
     scripts = read_scripts(cell, stored, frozen, start, forced)
@@ -132,6 +133,11 @@ def _shared(key: str, stored: Mapping[str, AgentState]) -> Any:
     if any(other != first for other in others):
         raise mistake(key, f"a and b come from experiments that differ in it; pass the {key} to be played")
     return first
+
+
+def _for_one_match(agent: Agent) -> Agent:
+    """It plays with the values that it has, from the state that the match gives."""
+    return placed(agent).model_copy(update={"resets": "never", "memory_lasts": "match"})
 
 
 def _as_one_match(match: Any) -> Any:

@@ -11,6 +11,7 @@ from coopsim.contests.entrants import read_count
 from coopsim.experiment import Experiment
 from coopsim.mistakes import mistake, shown, suggestion
 from coopsim.results.agent_state import AgentState
+from coopsim.tracing.layout import LAST_STATE
 
 if TYPE_CHECKING:
     from coopsim.engine.match.transcript import Script
@@ -46,7 +47,7 @@ def _variables(name: str, agent: AgentState, duel: Experiment) -> dict[str, np.n
         raise mistake(
             name, "its tables are for a game with other actions or seats; leave out game, to play its own"
         )
-    return agent.variables()
+    return {name: values for name, values in agent.variables().items() if name != LAST_STATE}
 
 
 def _read_frozen(frozen: Any) -> tuple[str, ...]:

@@ -36,6 +36,7 @@ def check(cell: Experiment) -> None:
 
 def _seats_for_everyone(cell: Experiment, plan: Plan) -> float:
     everyone = plan.size // plan.group_size * plan.group_size if plan.is_pool else 2 * edge_count(cell)
+    everyone = plan.size * plan.group_size if plan.invites else everyone
     seats = float(everyone + (plan.size if plan.is_grouped and not plan.is_pool else 0)) * plan.pairings
     return seats + 2 * plan.size * plan.self_play
 
@@ -62,7 +63,12 @@ def _estimate(cell: Experiment) -> tuple[int, int]:
     """Neighbouring cells of a sweep mostly agree in all that sizes depend on."""
     global _last_estimate
     plan = plan_of(cell)
-    key = plan, edge_count(cell), row_words(cell, plan), cell.evolution and cell.evolution.deaths(plan.size)
+    key = (
+        plan,
+        edge_count(cell),
+        row_words(cell, plan),
+        cell.evolution and cell.evolution.death_count(plan.size),
+    )
     estimate = _last_estimate.get(key) or estimate_bytes(Setup(plan, [cell], np.zeros(1, int)))
     _last_estimate = {key: estimate}
     return estimate
@@ -86,7 +92,7 @@ def runs_per_batch(cell: Experiment) -> int:
     if plan.replays:
         wave = 1.0
     elif not isinstance(population, NetworkPopulation):
-        wave = plan.size / 2
+        wave = plan.size / (8 if plan.invites else 2)
     elif plan.size <= 20_000:
         wave = population.edge_count / (3 * population.top_degree)  # The busiest node sets how many waves.
     else:

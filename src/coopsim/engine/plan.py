@@ -57,6 +57,8 @@ class Plan:
     pairings: int
     group_size: int
     is_pool: bool
+    invites: bool
+    """In a pool, each agent starts matches of its own."""
     mixes: bool
     is_asynchronous: bool
     is_expected: bool
@@ -143,6 +145,7 @@ def _played_plan(cell: Experiment) -> Plan:
     network = population if isinstance(population, NetworkPopulation) else None
     is_grouped, is_weighted = isinstance(game, GroupGame), network is not None and network.is_weighted
     rounds = 0 if match.stop_probability else int(match.expected_rounds)
+    invites = isinstance(population, Pool) and population.pairing == "invited"
     measures = trace_measures(cell, programs)
     stop = trace_stop(cell, measures.names) if cell.stop else None
     remembers = any(program.memory for program in programs)
@@ -156,7 +159,11 @@ def _played_plan(cell: Experiment) -> Plan:
         one_round=rounds == 1,
         tracks_edges=is_weighted or cell.relinking is not None or (carries and network is not None),
         tracks_greedy=stop is not None and "unchanged_for" in stop.reads,
-        keeps_pairs=network is None and population.node_count == 2 and rounds > 0 and not is_grouped,
+        keeps_pairs=network is None
+        and not invites
+        and population.node_count == 2
+        and rounds > 0
+        and not is_grouped,
     )
     return Plan(
         programs=programs,
@@ -174,6 +181,7 @@ def _played_plan(cell: Experiment) -> Plan:
         pairings=population.matches if isinstance(population, Pool) else 1,
         group_size=game.group_size if isinstance(game, GroupGame) and network is None else 2,
         is_pool=network is None,
+        invites=invites,
         mixes=network is not None and network.mixing > 0,
         is_asynchronous=evolution is not None and evolution.is_asynchronous,
         is_expected=match.payoffs == "expected",

@@ -72,7 +72,10 @@ class UpdateRule(Kinded):
     """Whose fitness an event asks for. It serves only to estimate the work."""
 
     mutation_rate: float = Field(
-        0.0, ge=0, le=1, description="A child's chance of a mutation, for each bit or real gene."
+        0.0,
+        ge=0,
+        le=1,
+        description="A child's chance of a mutation, for each bit, real gene or gene that is redrawn.",
     )
     mutation_scale: float = Field(
         0.1,
@@ -100,7 +103,7 @@ class UpdateRule(Kinded):
         """Whether a generation is a series of turns for random agents, each taking effect at once."""
         return self.one_at_a_time
 
-    def deaths(self, size: int) -> int | None:
+    def death_count(self, size: int) -> int | None:
         """How many of `size` agents get a turn, the least fit most likely; None for everyone."""
         return None
 
@@ -109,8 +112,10 @@ class UpdateRule(Kinded):
         unused: dict[str, str] = {}
         if not genes:
             unused |= dict.fromkeys(("mutation_rate", "mutation_scale"), NO_GENES)
-        elif all(gene.bits for gene in genes):
-            unused["mutation_scale"] = "every gene under agents has bits, which flip and take no step"
+        elif all(gene.bits or gene.mutation for gene in genes):
+            unused["mutation_scale"] = (
+                "every gene under agents has bits, which flip and take no step, or is redrawn"
+            )
         elif self.mutation_rate == 0:
             unused["mutation_scale"] = "evolution.mutation_rate is 0"
         # A user's rule is not asked for its tables here, as mistakes in it are reported when it is compiled.
@@ -125,16 +130,25 @@ class UpdateRule(Kinded):
 def genes_of(cell: Any) -> list[Gene]:
     """The genes of all the types in a cell."""
     arena = cell.arena
-    values = (value for agent in cell.agents.values() for value in agent.parameters(arena).values())
-    return [value for value in values if isinstance(value, Gene)]
+    return [gene for agent in cell.agents.values() for gene in agent.genes(arena).values()]
 
 
 class TurnoverRule(UpdateRule):
-    """A fraction dies each generation, drawn with weight (highest fitness - own)."""
+    """A fraction dies in each generation, the less fit more readily."""
 
     turnover: float = Field(0.2, gt=0, le=1, description="The fraction that is replaced in each generation.")
+    deaths: Literal["gap", "inverse", "poorest"] = Field(
+        "gap",
+        description="Who dies: by weight (highest fitness - own), by weight 1 / fitness, or the least fit.",
+    )
 
-    def deaths(self, size: int) -> int:
+    def unused_keys(self, cell: Any) -> dict[str, str]:
+        size = cell.population.node_count
+        return super().unused_keys(cell) | (
+            {"deaths": "everyone dies"} if self.death_count(size) == size else {}
+        )
+
+    def death_count(self, size: int) -> int:
         # In decimal, since in binary 0.29 * 50 falls just short of the half that should round up.
         return math.floor(Decimal(repr(self.turnover)) * size + Decimal("0.5"))
 

@@ -5,10 +5,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from coopsim.agents import Agent, Arena, FixedStrategy
+from coopsim.evolution import TurnoverRule
 from coopsim.experiment.placement import added_agents
 from coopsim.games import GroupGame
 from coopsim.mistakes import mistake
-from coopsim.populations import NetworkPopulation
+from coopsim.populations import NetworkPopulation, Pool
 
 if TYPE_CHECKING:
     from coopsim.experiment.model import Experiment
@@ -52,6 +53,11 @@ def _check_population(cell: "Experiment") -> None:
             )
     elif cell.relinking is not None:
         raise mistake("relinking", "a pool has no links to change; use a network, or leave relinking out")
+    elif isinstance(population, Pool) and population.pairing == "invited" and _meets_on_demand(cell):
+        raise mistake(
+            "population.pairing",
+            "with expected payoffs or an asynchronous rule no generation is paired off; leave it out",
+        )
     elif isinstance(game, GroupGame) and game.group_size > population.node_count:
         raise mistake(
             "game.group_size",
@@ -77,6 +83,10 @@ def _why_nothing_carries(cell: "Experiment") -> str | None:
         if isinstance(agent, FixedStrategy) and agent.has_opening:
             return f"agents.{name} opens every match with a first move of its own"
     return None
+
+
+def _meets_on_demand(cell: "Experiment") -> bool:
+    return cell.match.payoffs == "expected" or (cell.evolution is not None and cell.evolution.is_asynchronous)
 
 
 def _check_agents(cell: "Experiment") -> None:
@@ -124,13 +134,18 @@ def _check_evolution(cell: "Experiment") -> None:
     rule, size = cell.evolution, cell.population.node_count
     if rule is None:
         return
-    if rule.deaths(size) == 0:
+    if rule.death_count(size) == 0:
         raise mistake(
             "evolution.turnover",
             f"it replaces nobody in a population of {size:,}; make it at least {0.5 / size:.3g}, "
             "or leave evolution out",
         )
     lowest, highest = cell.arena.lowest_payoff, cell.arena.highest_payoff
+    if isinstance(rule, TurnoverRule) and rule.deaths == "inverse" and lowest < 0:
+        raise mistake(
+            "evolution.deaths",
+            f'"inverse" weighs by 1 / fitness, and the game can pay {lowest:g}; shift its payoffs up',
+        )
     if 0 < highest - lowest < LEAST_FITNESS_SPREAD * abs(highest):
         raise mistake(
             "game",

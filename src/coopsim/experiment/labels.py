@@ -35,7 +35,11 @@ def _text(value: Any) -> str:
     if isinstance(value, PurePath):
         return value.name
     if isinstance(value, Gene):
-        return f"gene {_text((value.low, value.high))}" + (f", {value.bits} bits" if value.bits else "")
+        return (
+            f"gene {_text((value.low, value.high))}"
+            + (f", {value.bits} bits" if value.bits else "")
+            + ", redrawn" * bool(value.mutation)
+        )
     if isinstance(value, Mapping):
         return ", ".join(f"{name}: {_text(item)}" for name, item in value.items())
     if isinstance(value, Spec):

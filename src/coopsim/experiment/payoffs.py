@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Literal
 from coopsim.experiment.periods import values_of
 from coopsim.mistakes import mistake
 from coopsim.populations import NetworkPopulation, Pool
-from coopsim.tracing.lasting import kept_tables
 from coopsim.tracing.program import Program, program_of
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ def possible_types(cell: "Experiment") -> list[str]:
 def has_own_tables(cell: "Experiment", name: str, program: Program) -> bool:
     """Whether this type's agents may differ in what they have learned, now or under other settings."""
     has_past = cell.start or any(key.startswith(f"agents.{name}.") for key in cell.schedule)
-    return program.learns or bool(has_past and kept_tables(cell.agents[name], program))
+    return program.learns or bool(has_past and program.kept)
 
 
 def how_members_differ(cell: "Experiment", name: str) -> str | None:

@@ -14,7 +14,6 @@ from coopsim.genes import Gene
 from coopsim.mistakes import mistake, shown, suggestion, under
 from coopsim.spec import Spec
 from coopsim.tracing.hooks import names_read
-from coopsim.tracing.lasting import kept_tables
 from coopsim.tracing.program import program_of
 
 if TYPE_CHECKING:
@@ -193,7 +192,7 @@ def why_change_is_ignored(period: "Experiment", key: str) -> str | None:
         program = program_of(path_of(key)[1], table, period.arena)
         tables, hooks = program.layout.tables, program.hooks
         in_life = names_read(hooks.action, *(value for writes in hooks.in_life for value in writes.values()))
-        if any(tables[kept].start == name for kept in kept_tables(table, program)) and name not in in_life:
+        if any(tables[kept].start == name for kept in program.kept) and name not in in_life:
             return "it only gives what an agent is born with, and without evolution nobody is born"
     return None
 

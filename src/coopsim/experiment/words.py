@@ -175,7 +175,8 @@ def _keys(table: Mapping[str, Any]) -> str:
 def _value(value: Any) -> str:
     if isinstance(value, Mapping) and "gene" in value:
         low, high = map(value_text, value["gene"])
-        return f"a gene from {low} to {high}" + (f" in {value['bits']} bits" if value.get("bits") else "")
+        bits = f" in {value['bits']} bits" if value.get("bits") else ""
+        return f"a gene from {low} to {high}{bits}" + " that mutation redraws" * bool(value.get("mutation"))
     if isinstance(value, Mapping):
         return f"{value.get('kind', '')} [{_keys(value)}]".strip()
     if isinstance(value, list):

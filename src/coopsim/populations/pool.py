@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,11 @@ class Pool(Population):
 
     size: int = Field(400, ge=2, le=MOST_NODES, description="The number of agents.")
     matches: int = Field(4, ge=1, le=10**9, description="Random pairings of everyone in each generation.")
+    pairing: Literal["dealt", "invited"] = Field(
+        "dealt",
+        description="Whether a pairing gives everyone one match, or has each start one with a random other, "
+        "and so play two on average.",
+    )
 
     def unused_keys(self, cell: Any) -> dict[str, str]:
         is_total = cell.evolution is not None and cell.evolution.fitness == "total"

@@ -11,6 +11,7 @@ import pandas as pd
 from coopsim.agents import Agent
 from coopsim.agents.state_names import state_names
 from coopsim.experiment import Experiment
+from coopsim.tracing.layout import LAST_STATE
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,7 @@ def agent_state(experiment: Experiment, own: Mapping[str, Any], label: Any) -> A
         for name, value in own.items()
         if name.startswith(prefix) and value is not None
     }
-    kept = rule.tables()
+    kept = {*rule.tables(), LAST_STATE}
     genes = {
         name: value for name, value in variables.items() if isinstance(value, float) and name not in kept
     }

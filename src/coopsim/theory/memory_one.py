@@ -36,7 +36,8 @@ class Strategy:
 
 def is_fixed(agent: Agent) -> bool:
     """Whether every agent of this type plays one known strategy."""
-    return type(agent) is FixedStrategy and not any(isinstance(value, Gene) for _, value in agent)
+    is_steady = agent.memory_lasts == "match" and not any(isinstance(value, Gene) for _, value in agent)
+    return type(agent) is FixedStrategy and is_steady
 
 
 def read_strategy(argument: str, agent: Any, arena: Arena) -> Strategy:

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from coopsim.agents import Agent, Arena
+from coopsim.agents import Agent, Arena, Table
 from coopsim.lanes.values import DOUBLE, FLOAT, INT
 
 HEADER = ("_fault", "_changed", "_strategies", "_heir")  # whole numbers that start every row
+LAST_STATE = "last_state"
+"""For a memory that lasts for life, the table that holds the remembered rounds, or -1 before the first."""
 SMALL_TABLE = 16  # up to here, choosing among registers beats reading memory lane by lane
 
 
@@ -32,6 +34,8 @@ class Layout:
         self.in_registers = self.cells <= SMALL_TABLE or self.states == 1
         self.tables, self.parameters = agent.tables(), tuple(agent.parameters(arena))
         self._check_names()
+        if agent.memory_lasts == "life" and agent.remembered_rounds(arena):
+            self.tables = {**self.tables, LAST_STATE: Table(-1.0, "life", single=True, precise=False)}
         self.preferences = next(iter(self.tables))
 
         self.fields = {name: Field(word, INT, 0) for word, name in enumerate(HEADER)}

@@ -13,7 +13,7 @@ from coopsim.lanes.expressions import walk
 from coopsim.lanes.values import DOUBLE
 from coopsim.tracing.blame import blame, watching
 from coopsim.tracing.hooks import Hooks, names_read, trace_hooks
-from coopsim.tracing.layout import Layout
+from coopsim.tracing.layout import LAST_STATE, Layout
 from coopsim.tracing.probes import stalling_tables
 from coopsim.tracing.traced_agent import TracedAgent, touched_cells
 
@@ -27,13 +27,23 @@ class Program:
     memory: int = field(compare=False)
     roles: int = field(compare=False)
     hooks: Hooks = field(compare=False)
+    kept: tuple[str, ...] = field(compare=False)
+    """The tables that may hold what an agent has learned. The others follow from its parameters."""
     meaning: str = field(compare=False)
     """A hash of all that the rule does. Unlike the key, it leaves out the lines that faults would name."""
 
     @cached_property
     def written(self) -> frozenset[str]:
         """The tables that may change after birth."""
-        return frozenset().union(*self.hooks.in_life) - {"_fault"}
+        written = frozenset().union(
+            *self.hooks.in_life, self.forgotten, self.layout.tables.keys() & {LAST_STATE}
+        )
+        return written - {"_fault"}
+
+    @property
+    def forgotten(self) -> list[str]:
+        """The tables that start afresh when `resets` says so."""
+        return [] if self.agent.resets == "never" else [name for name in self.kept if name != LAST_STATE]
 
     @property
     def learns(self) -> bool:
@@ -53,7 +63,9 @@ class Program:
         """Whether a match changes the whole of a large table at once."""
         stored = TracedAgent(self.layout, None, None).stored
         in_match = (self.hooks.begin, self.hooks.choose, self.hooks.learn)
-        return not self.layout.in_registers and any(
+        if self.layout.in_registers:
+            return False
+        return (self.agent.resets == "match" and bool(self.forgotten)) or any(
             self.layout.fields[name].cells and touched_cells(value, stored(name)) is None
             for writes in in_match
             for name, value in writes.items()
@@ -125,11 +137,24 @@ def _program(agent: Agent, arena: Arena, layout: Layout, hooks: Hooks) -> Progra
     memory, everything = agent.remembered_rounds(arena), (hooks.birth, *hooks.in_life)
     tables = [(name, table.lasts, layout.fields[name].type) for name, table in layout.tables.items()]
     shape = layout.states, layout.actions, layout.cooperates, memory, arena.roles, agent.looks_ahead
+    kept = _kept_tables(agent, layout, hooks)
+    habits = kept and (kept, agent.resets), agent.learns_from
     changes = [{name: value.key for name, value in writes.items()} for writes in everything]
     faults = [writes.pop("_fault", None) for writes in changes]
-    meaning = _hashed(tables, shape, hooks.action.key, changes)
+    meaning = _hashed(tables, shape, habits, hooks.action.key, changes)
     return Program(
-        _hashed(meaning, layout.fields, faults), agent, layout, memory, arena.roles, hooks, meaning
+        _hashed(meaning, layout.fields, faults), agent, layout, memory, arena.roles, hooks, kept, meaning
+    )
+
+
+def _kept_tables(agent: Agent, layout: Layout, hooks: Hooks) -> tuple[str, ...]:
+    """A rule that can learn may have done so before its rate was set to 0."""
+    rule, written = type(agent), {LAST_STATE}.union(*hooks.in_life)
+    can_learn = rule.learn is not Agent.learn or rule.end_generation is not Agent.end_generation
+    return tuple(
+        name
+        for name, table in layout.tables.items()
+        if table.lasts != "match" and (name in written or (can_learn and table.lasts == "lineage"))
     )
 
 

@@ -2,7 +2,7 @@
 
 import traceback
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -64,6 +64,12 @@ class TracedAgent:
         """Set tables to what they start from."""
         for name in names:
             self.run(self._start, name)
+
+    def forget(self, names: Sequence[str]) -> None:
+        """Set tables to what the agent was born with. Its first may be inherited, and so is kept apart."""
+        self.start(names)
+        if self.layout.preferences in names:
+            self.assign(self.layout.preferences, self.read("_innate"))
 
     def _start(self, me: Any, name: str) -> None:
         start = self.layout.tables[name].start

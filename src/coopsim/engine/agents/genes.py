@@ -29,6 +29,9 @@ class GeneSlot(Struct):
     """0 for a real gene."""
     position: Int
     """The number of bits and real genes before it."""
+    is_redrawn: Int
+    site: Int
+    """The number of places before it at which a mutation can strike. A gene that is redrawn is one."""
 
 
 class Genome(Struct):
@@ -38,6 +41,7 @@ class Genome(Struct):
     stop: Int
     length: Int
     """Its bits and real genes."""
+    sites: Int
 
 
 def code_words(genes: dict[str, Gene], layout: Layout) -> dict[str, int]:
@@ -54,9 +58,15 @@ def _slots_of(genes: dict[str, Gene], layout: Layout) -> np.ndarray:
         own["word"] = field.word + np.arange(field.words)
         own["code_word"] = code_word + np.arange(field.words)
         own["low"], own["high"], own["bits"] = gene.low, gene.high, gene.bits or 0
+        own["is_redrawn"] = gene.mutation == "redraw"
     if genes:
         slots["position"][1:] = np.cumsum(np.maximum(slots["bits"], 1))[:-1]
+        slots["site"][1:] = np.cumsum(_sites(slots))[:-1]
     return slots
+
+
+def _sites(slots: np.ndarray) -> np.ndarray:
+    return np.where(slots["is_redrawn"], 1, np.maximum(slots["bits"], 1))
 
 
 def _slots_by_type(cell: Experiment, plan: Plan) -> list[np.ndarray]:
@@ -64,10 +74,10 @@ def _slots_by_type(cell: Experiment, plan: Plan) -> list[np.ndarray]:
     return [_slots_of(agent.genes(arena), program.layout) for agent, program in types]
 
 
-def _genomes(cell: Experiment, plan: Plan) -> list[tuple[int, int, int]]:
+def _genomes(cell: Experiment, plan: Plan) -> list[tuple[int, ...]]:
     by_type = _slots_by_type(cell, plan)
     return [
-        (stop - len(slots), stop, np.maximum(slots["bits"], 1).sum())
+        (stop - len(slots), stop, np.maximum(slots["bits"], 1).sum(), _sites(slots).sum())
         for slots, stop in zip(by_type, accumulate(map(len, by_type)), strict=True)
     ]
 
@@ -107,19 +117,23 @@ def _set_code(batch: BatchView, row: int, gene: GeneSlot, code: int) -> None:
 
 
 @helper
+def _draw(run: RunView, row: int, gene: GeneSlot) -> None:
+    if gene.bits:
+        _set_code(run.batch, row, gene, below(run.birth_stream, 1 << gene.bits))
+    else:
+        run.batch.all_single_rows[row, gene.word] = gene.low + (gene.high - gene.low) * uniform(
+            run.birth_stream
+        )
+
+
+@helper
 def draw_genes(run: RunView, agent_type: int, row: int) -> None:
     """Give the row its type's parameters, and genes that are uniform in their ranges."""
     batch, genome = run.batch, run.genomes[agent_type]
     for word in range(batch.row_words):
         batch.all_rows[row, word] = run.templates[agent_type, word] if word < batch.template_words else 0
     for slot in range(genome.start, genome.stop):
-        gene = run.gene_slots[slot]
-        if gene.bits:
-            _set_code(batch, row, gene, below(run.birth_stream, 1 << gene.bits))
-        else:
-            batch.all_single_rows[row, gene.word] = gene.low + (gene.high - gene.low) * uniform(
-                run.birth_stream
-            )
+        _draw(run, row, run.gene_slots[slot])
 
 
 @helper
@@ -153,17 +167,19 @@ def cross_genes(run: RunView, genome: Genome, child: int, parent: int) -> None:
 @helper
 def mutate_genes(run: RunView, genome: Genome, child: int) -> None:
     """Jump from one mutation to the next by geometric gaps, which takes few draws when they are rare."""
-    batch, position, slot = run.batch, -1, genome.start
+    batch, site, slot = run.batch, -1, genome.start
     while run.log_unmutated < 0:
         gap = math.log(1 - uniform(run.birth_stream)) / run.log_unmutated
-        position += 1 + int(min(gap, genome.length))
-        if position >= genome.length:
+        site += 1 + int(min(gap, genome.sites))
+        if site >= genome.sites:
             return
-        while slot + 1 < genome.stop and run.gene_slots[slot + 1].position <= position:
+        while slot + 1 < genome.stop and run.gene_slots[slot + 1].site <= site:
             slot += 1
         gene = run.gene_slots[slot]
-        if gene.bits:
-            flipped = 1 << (gene.bits - 1 - (position - gene.position))
+        if gene.is_redrawn:
+            _draw(run, child, gene)
+        elif gene.bits:
+            flipped = 1 << (gene.bits - 1 - (site - gene.site))
             _set_code(batch, child, gene, batch.all_rows[child, gene.code_word] ^ flipped)
         else:
             # The step is normal, by Box and Muller's method, and is reflected at the ends of the range.

@@ -15,12 +15,13 @@ from coopsim.engine.phases import TABLES, Phase, Position, declares_phases
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import INT, BatchVariables, Variable, setting
-from coopsim.engine.views import active_run, as_batch
+from coopsim.engine.views import BatchView, active_run, as_batch
 from coopsim.lanes import values
 from coopsim.lanes.compiler import vector_lanes
 from coopsim.lanes.expressions import at
 from coopsim.lanes.kernel import Kernel, Memory
 from coopsim.lanes.values import where
+from coopsim.native.jit import inline
 from coopsim.tracing.inspection import is_users, place, plain
 from coopsim.tracing.program import Program
 
@@ -32,13 +33,13 @@ _RUN_OF_ROW = Memory("run_of_row", 1)
 Builder = Callable[[Program, bool], Kernel]
 
 
-def _listed_agent(program: Program) -> KernelAgent:
+def listed_agent(program: Program) -> KernelAgent:
     kernel = Kernel()
     row = kernel.variable(LISTED)
     return KernelAgent(kernel, program.layout, row, *payoff_range(_RUN_OF_ROW.place(values.INT, row)))
 
 
-def _finish(agent: KernelAgent) -> Kernel:
+def finished_kernel(agent: KernelAgent) -> Kernel:
     agent.kernel.write(agent.changes())
     agent.kernel.write(agent.save())
     return agent.kernel
@@ -46,18 +47,18 @@ def _finish(agent: KernelAgent) -> Kernel:
 
 def birth_kernel(program: Program, tracks_greedy: bool) -> Kernel:
     """Start every table afresh, except those that an heir keeps from its parent's row."""
-    agent = _listed_agent(program)
+    agent = listed_agent(program)
     inherited = {name: agent.read(name) for name in program.lasting("lineage")}
     agent.start(program.layout.tables)
     for name, kept in inherited.items():
         agent.assign(name, where(agent.read("_heir") != 0, kept, agent.read(name)))
     agent.assign("_innate", agent.read(program.layout.preferences))
-    return _finish(agent)
+    return finished_kernel(agent)
 
 
 def end_generation_kernel(program: Program, tracks_greedy: bool) -> Kernel:
     """Run the rule's `end_generation`, and note in the row what the measures need."""
-    agent = _listed_agent(program)
+    agent = listed_agent(program)
     agent.run(program.agent.end_generation)
     if tracks_greedy:
         agent.kernel.write(agent.greedy_changes())
@@ -66,7 +67,7 @@ def end_generation_kernel(program: Program, tracks_greedy: bool) -> Kernel:
         agent.assign(name, where(abs(agent.read(name)) < VANISHED, 0, agent.read(name)))
     agent.kernel.write(agent.changes())
     _compare_with_innate(agent, program, learned)
-    return _finish(agent)
+    return finished_kernel(agent)
 
 
 def _compare_with_innate(agent: KernelAgent, program: Program, learned: list[str]) -> None:
@@ -99,7 +100,7 @@ def _compile(build: Builder, program: Program, tracks_greedy: bool, lanes: int) 
     return compile_for_batch(build(program, tracks_greedy), lanes if program.layout.in_registers else 1)
 
 
-def _kernels(build: Builder) -> Variable:
+def agent_kernels(build: Builder) -> Variable:
     def addresses(setup: Setup) -> list[int]:
         plan, lanes = setup.plan, setup.lanes or vector_lanes()
         return [
@@ -110,18 +111,25 @@ def _kernels(build: Builder) -> Variable:
 
 
 class Lifecycle(BatchVariables):
-    birth_kernels = _kernels(birth_kernel)
-    end_generation_kernels = _kernels(end_generation_kernel)
+    birth_kernels = agent_kernels(birth_kernel)
+    end_generation_kernels = agent_kernels(end_generation_kernel)
 
 
-def end_generation(address: int) -> None:
-    batch, count = as_batch(address), 0
+@inline
+def list_active_agents(batch: BatchView) -> int:
+    """In `unsorted`. Gives their number."""
+    count = 0
     for index in range(batch.active_count):
         run = active_run(batch, index)
         for agent in range(run.size):
             batch.unsorted[count + agent] = run.first + agent
         count += run.size
-    run_for_agents(address, batch.end_generation_kernels, count)
+    return count
+
+
+def end_generation(address: int) -> None:
+    batch = as_batch(address)
+    run_for_agents(address, batch.end_generation_kernels, list_active_agents(batch))
     for index in range(batch.active_count):
         run = active_run(batch, index)
         for agent in range(run.size):

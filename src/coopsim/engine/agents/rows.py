@@ -59,7 +59,7 @@ def _spare_rows(setup: Setup) -> int:
 
 def _used_rows(setup: Setup) -> int:
     plan, rule = setup.plan, setup.cells[0].evolution
-    deaths = (1 if plan.is_asynchronous else rule.deaths(plan.size)) if rule else None
+    deaths = (1 if plan.is_asynchronous else rule.death_count(plan.size)) if rule else None
     return setup.runs * rows_per_run(setup) + (
         deaths if deaths and not plan.self_play else _spare_rows(setup)
     )

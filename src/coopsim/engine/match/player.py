@@ -12,8 +12,9 @@ from coopsim.engine.agents.kernel_agent import CarriedCell, KernelAgent
 from coopsim.engine.match import seat_random, settings
 from coopsim.engine.match.options import KernelOptions
 from coopsim.lanes.kernel import Kernel, Memory, Write
-from coopsim.lanes.values import INT, Value, cast, join
+from coopsim.lanes.values import INT, Value, cast, join, where
 from coopsim.tracing.hooks import action_type, choose
+from coopsim.tracing.layout import LAST_STATE
 from coopsim.tracing.program import Program
 
 History = Sequence[tuple[Any, Any]]
@@ -63,13 +64,27 @@ class Player:
         return move != 0 if self.program.layout.actions == 2 else move
 
     def state(self, history: History) -> Any:
-        state = self.role if self.program.roles > 1 else 0
+        role = state = self.role if self.program.roles > 1 else 0
         for moves in history[len(history) - self.program.memory :]:
             for move in moves:
                 state = join(state, move, self.program.layout.actions)
-        return state
+        if LAST_STATE not in self.program.layout.tables:
+            return state
+        last = cast(self.agent.read(LAST_STATE), INT)
+        return where(last < 0, state, join(role, last % self._histories, self._histories))
+
+    @property
+    def _histories(self) -> int:
+        return self.program.layout.states // self.program.roles
+
+    def _remember(self, state: Any, own: Any, other: Any) -> None:
+        if LAST_STATE in self.program.layout.tables:
+            actions = self.program.layout.actions
+            self.agent.assign(LAST_STATE, join(join(state, own, actions), other, actions) % self._histories)
 
     def begin(self) -> None:
+        if self.rule.resets == "match":
+            self.agent.forget(self.program.forgotten)
         self.agent.start(self.program.lasting("match"))
         self.agent.run(self.rule.begin)
 
@@ -89,18 +104,29 @@ class Player:
             return seat_random.with_noise(action, draw, self.inputs.noise, self.program.layout.actions)
         return action
 
+    def credited(self, move: Any, number: Any) -> Any:
+        """Of the move that it played in this round, what it learns from."""
+        if self.rule.learns_from == "played" or not self.inputs.options.noisy:
+            return move
+        return seat_random.without_noise(
+            move, self.draw(number), self.inputs.noise, self.program.layout.actions
+        )
+
     def finish_round(
         self, history: History, own: Any, other: Any, payoff: Any, next_number: Any, is_playing: Any
     ) -> tuple[Any, Writes]:
         """Learn from a round. Gives the next move if the rule looks ahead, and the writes to its tables."""
         after, following, carried = [*history, (own, other)], None, None
-        state, next_state = self.state(history), self.state(after)
+        state, action, next_action = self.state(history), self.credited(own, next_number - 1), None
+        self._remember(state, own, other)
+        next_state = self.state(after)
         if self.rule.looks_ahead:
             following, actions = self.move(after, next_number), self.program.layout.actions
-            if self.before_rounds is not None:
+            next_action = self.credited(following, next_number)
+            if self.before_rounds is not None and action is own:
                 cells = join(state, own, actions), join(next_state, following, actions)
                 carried = CarriedCell(*cells, self.before_rounds)
-        self.learn(Step(state, own, other, payoff, next_state, following))
+        self.learn(Step(state, action, other, payoff, next_state, next_action))
         return following, self.changes(is_playing, carried)
 
     def changes(self, is_playing: Any = True, carried: CarriedCell | None = None) -> Writes:

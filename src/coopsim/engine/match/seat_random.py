@@ -79,10 +79,22 @@ def with_noise(action: Value, draw: Value, threshold: Value, actions: int) -> An
     Multiplying by the golden ratio spreads the pairs (draw, product) evenly over the square, so one draw
     serves both the agent and the noise. The product is even, and so always below the highest threshold.
     """
+    slip = _slip(draw, threshold, actions)
+    return action ^ slip if actions == 2 else (action + slip) % actions
+
+
+def without_noise(move: Value, draw: Value, threshold: Value, actions: int) -> Any:
+    """The action that `with_noise` turned into this move."""
+    slip = _slip(draw, threshold, actions)
+    return move ^ slip if actions == 2 else (move + actions - slip) % actions
+
+
+def _slip(draw: Value, threshold: Value, actions: int) -> Any:
+    """How many places noise moves an action on."""
     product = draw * (STEP + 1)
-    if actions == 2:
-        return action ^ (product < threshold)
-    return (action + (product < threshold) * (1 + (product >> 1) % (actions - 1))) % actions
+    return (
+        product < threshold if actions == 2 else (product < threshold) * (1 + (product >> 1) % (actions - 1))
+    )
 
 
 def noise_threshold(noise: float) -> int:

@@ -145,9 +145,16 @@ class _ScriptedPlayer(Player):
     def move(self, history: History, number: Any) -> Any:
         return self._scripted(number, super().move(history, number))
 
+    def credited(self, move: Any, number: Any) -> Any:
+        return self._scripted(number, super().credited(move, number))
+
+    def finish_round(self, history: History, own: Any, *others: Any) -> tuple[Any, Writes]:
+        self._played = own
+        return super().finish_round(history, own, *others)
+
     def learn(self, step: Step) -> None:
         # The step is logged at once, since it is made of variables that the round is about to change.
-        seen = self.role, step.state, step.action
+        seen = self.role, step.state, self._played
         self.kernel.write((self.kernel.entry(self, column), value) for column, value in enumerate(seen))
         super().learn(step)
 

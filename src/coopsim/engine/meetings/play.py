@@ -93,7 +93,7 @@ def _play_meetings(address: int, is_replay: bool) -> None:
                     batch.seat_copies if against_copies else batch.seat_run, run.address, start, is_replay
                 )
                 _complete_seats(run, start, batch.meetings_seated, repeats)
-        share_no_agent = against_copies or (batch.is_pool and not is_replay)
+        share_no_agent = against_copies or (batch.is_pool and not (is_replay or batch.invites))
         call_with(batch.play_seated, address, batch.meetings_seated, share_no_agent)
         if batch.relinks:
             for seat in range(first_seat(batch, batch.meetings_seated)):

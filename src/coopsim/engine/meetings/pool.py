@@ -1,13 +1,14 @@
 """Meetings in a pool. Each function seats meetings from number `meeting` on, and gives the next number."""
 
 from coopsim.engine.meetings.seats import first_seat, is_seated
-from coopsim.engine.variables import WORD, BatchVariables, per_agent, scratch
+from coopsim.engine.variables import FLAG, WORD, BatchVariables, per_agent, scratch, setting
 from coopsim.engine.views import RunView, as_run
 from coopsim.native.jit import helper
 from coopsim.native.streams import below
 
 
 class Dealing(BatchVariables, when=lambda plan: plan.is_pool and plan.plays_matches):
+    invites = setting(FLAG, lambda setup: setup.plan.invites)
     unseated = scratch(WORD, per_agent)
 
 
@@ -36,23 +37,26 @@ def _deal(run: RunView, meeting: int) -> int:
 
 
 @helper
-def _seat_compared(run: RunView, meeting: int) -> int:
-    """Each compared agent meets strangers of its own."""
+def _seat_with_strangers(run: RunView, meeting: int, agent: int) -> None:
     batch = run.batch
-    for index in range(run.replay_start, run.replay_stop):
-        start = first_seat(batch, meeting)
-        batch.seats[start].agent = run.compared[index]
-        for seat in range(start + 1, start + batch.group_size):
+    start = first_seat(batch, meeting)
+    batch.seats[start].agent = agent
+    for seat in range(start + 1, start + batch.group_size):
+        other = below(run.meeting_stream, run.size)
+        while is_seated(batch, other, start, seat):
             other = below(run.meeting_stream, run.size)
-            while is_seated(batch, other, start, seat):
-                other = below(run.meeting_stream, run.size)
-            batch.seats[seat].agent = other
-        meeting += 1
-        if batch.is_grouped:
-            batch.group_starts[meeting] = start + batch.group_size
-    return meeting
+        batch.seats[seat].agent = other
+    if batch.is_grouped:
+        batch.group_starts[meeting + 1] = start + batch.group_size
 
 
 def seat_pool(address: int, meeting: int, is_replay: int) -> None:
+    """In a replay each compared agent meets strangers of its own. If agents invite, all of them do."""
     run = as_run(address)
-    run.batch.meetings_seated = _seat_compared(run, meeting) if is_replay else _deal(run, meeting)
+    if is_replay or run.batch.invites:
+        for index in range(run.replay_start if is_replay else 0, run.replay_stop if is_replay else run.size):
+            _seat_with_strangers(run, meeting, run.compared[index] if is_replay else index)
+            meeting += 1
+        run.batch.meetings_seated = meeting
+    else:
+        run.batch.meetings_seated = _deal(run, meeting)

@@ -33,7 +33,7 @@ def seat_count(setup: Setup) -> int:
     if plan.uses_payoff_table:
         return 2 * setup.runs * len(plan.programs)
     if plan.is_pool:
-        return setup.agents * (plan.group_size if plan.replays else 1)
+        return setup.agents * (plan.group_size if plan.replays or plan.invites else 1)
     return setup.runs * max(2 * setup.edges + plan.size * plan.is_grouped, 2 * plan.size * plan.self_play)
 
 

@@ -21,7 +21,7 @@ def _has_repeating_sums(plan: Plan) -> bool:
     if plan.uses_payoff_table:
         return True
     if plan.is_pool:
-        return not plan.is_asynchronous and plan.size % plan.group_size == 0
+        return not (plan.is_asynchronous or plan.invites) and plan.size % plan.group_size == 0
     return not (plan.mixes or plan.is_weighted or plan.is_grouped)
 
 

@@ -55,7 +55,10 @@ class CellScene:
         if self.has_noise:
             return dict.fromkeys(self.types, everything)
         imagined = self.plan.options.imagined_action
-        start = everything if imagined is None or self.plan.options.carries else frozenset([imagined])
+        remembers = self.plan.options.carries or any(
+            t.agent.memory_lasts == "life" for t in self.types.values()
+        )
+        start = everything if imagined is None or remembers else frozenset([imagined])
         flips = self.cell.match.noise == 1
         played: dict[str, Actions] = dict.fromkeys(self.types, frozenset())
         while True:
@@ -81,7 +84,9 @@ class CellScene:
         if self.relinks or replays:
             return False
         if not isinstance(population, NetworkPopulation):
-            return self.plan.is_expected or self.plan.size % self.plan.group_size == 0
+            return self.plan.is_expected or (
+                self.plan.size % self.plan.group_size == 0 and not self.plan.invites
+            )
         if type(population) is SmallWorld:
             return population.preserve_degree or population.rewiring == 0
         if type(population) is Lattice:
