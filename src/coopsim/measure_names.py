@@ -9,7 +9,14 @@ STRATEGY_CODES = tuple(map("".join, product("CD", repeat=4)))
 STRATEGY_MEASURES = tuple(f"{origin}.{code}" for origin in ORIGINS for code in STRATEGY_CODES)
 NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "largest_component")
 STOP_MEASURES = ("stopped", "stopped_at")
-USUAL_MEASURES = ("payoff", "cooperation", "action_change_rate", *NETWORK_MEASURES, *STOP_MEASURES)
+USUAL_MEASURES = (
+    "payoff",
+    "cooperation",
+    "action_change_rate",
+    "part_size",
+    *NETWORK_MEASURES,
+    *STOP_MEASURES,
+)
 """Those without a dot. No measure of the user's own has one of these names."""
 
 

@@ -15,7 +15,7 @@ from coopsim.errors import ExperimentError
 from coopsim.experiment import Cell, Experiment, check_can_run
 from coopsim.experiment.model import MOST_REPLICATES, draw_seed
 from coopsim.experiment.periods import period_of, with_settings_from
-from coopsim.mistakes import suggestion
+from coopsim.mistakes import mistake, suggestion
 from coopsim.populations import Lattice, Network
 from coopsim.results.agent_state import AgentState, agent_state
 from coopsim.results.choices import cell_numbers
@@ -55,6 +55,8 @@ class Simulation:
         check_can_run(experiment)
         found, starts = _chosen_cell(experiment, cell), StartReader(experiment)
         chosen = found.experiment
+        if chosen.only_largest_part:
+            raise mistake("only_largest_part", "a Simulation plays the whole network; set it to false")
         self._replicate = _whole_number("replicate", replicate, MOST_REPLICATES - 1)
         seed = draw_seed() if chosen.seed is None else chosen.seed
         replicates = max(chosen.replicates, self.replicate + 1)

@@ -208,3 +208,135 @@ def test_the_command(tmp_path):
         refused = command("--mutant", mutant)
         assert refused.exit_code == 2
         assert message in refused.stderr
+
+
+def test_an_invasion_is_an_ordinary_run_with_a_row_for_each_try(tmp_path):
+    found = invade(out=tmp_path, sweep={"population.size": [6, 10]})
+    stored = cs.load(tmp_path)
+    assert len(stored.replicates) == 400 and not stored.stores("agents") and not stored.stores("series")
+    assert cs.run(stored.experiment).replicates.equals(stored.replicates)
+    measured = cs.run(stored.experiment.with_settings({"output": {}})).replicates
+    assert measured[list(stored.replicates)].equals(stored.replicates)
+    assert found.runs.equals(invade(sweep={"population.size": [6, 10]}).runs)
+    assert list(found.summary["population.size"]) == [6, 10]
+
+
+def test_a_folder_goes_on_with_more_runs_and_a_higher_limit(tmp_path, monkeypatch):
+    cut, played, batch = invade(out=tmp_path, seed=None, max_generations=3), [], engine.Batch
+    monkeypatch.setattr(
+        engine, "Batch", lambda runs, **options: played.extend(runs) or batch(runs, **options)
+    )
+    assert invade(out=tmp_path, seed=None, max_generations=3).runs.equals(cut.runs) and not played
+    longer = invade(out=tmp_path, seed=None, runs=250)
+    assert len(played) == 50 + (~(cut.runs.time <= 2)).sum() < 250
+    assert longer.runs.equals(invade(seed=cut.seed, runs=250).runs)
+    with pytest.raises(cs.ExperimentError, match=r"agents\.mutant\.strategy was"):
+        invade(out=tmp_path, seed=None, runs=250, mutant="pavlov")
+    assert invade(out=tmp_path, runs=20, overwrite=True).runs.equals(invade(runs=20).runs)
+
+
+def test_each_random_network_is_invaded_in_its_own_largest_part(tmp_path):
+    population = cs.ErdosRenyi(size=12, degree=2)
+    found = invade(population=population, runs=30, workers=2, out=tmp_path)
+    graphs = [population.build(0, run).to_networkx() for run in range(30)]
+    sizes = [max(map(len, nx.connected_components(graph))) for graph in graphs]
+    assert found.runs["size"].tolist() == sizes and len(set(sizes)) > 2
+    assert found.unfinished == 0 and found.neutral == pytest.approx(
+        np.mean(np.reciprocal(sizes, dtype=float))
+    )
+    kept = cs.run(found.results.experiment.with_settings({"output": {}}))
+    assert kept.replicates.stopped_at.tolist() == found.runs.time.tolist()
+    for run in (0, 29):
+        part = graphs[run].subgraph(max(nx.connected_components(graphs[run]), key=len))
+        assert nx.utils.edges_equal(kept.network(0, run).to_networkx().edges, part.edges)
+
+
+def test_a_schedule_follows_the_types_into_their_roles():
+    agents = {"calm": cs.FixedStrategy(strategy=1.0), "fickle": cs.FixedStrategy(strategy=1.0)}
+    schedule = {"agents.fickle.strategy": {"at": [0, 2], "values": [0.5, 0.0]}}
+    settings = {key: USUAL[key] for key in ("match", "population", "evolution", "seed")}
+    experiment = cs.Experiment(agents=agents, schedule=schedule, **settings)
+    found = cs.invasion(experiment, mutant="fickle", resident="calm", runs=5)
+    assert list(found.results.experiment.schedule) == ["agents.mutant.strategy"]
+
+
+@pytest.fixture(scope="module")
+def evolved(tmp_path_factory):
+    """In the first cell the gene has come close to always defecting."""
+    experiment = cs.Experiment(
+        agents={"player": cs.FixedStrategy(strategy=cs.Gene(0, 1))},
+        match=cs.Match(rounds=5),
+        population=cs.Pool(size=10),
+        evolution=cs.WrightFisher(selection_strength=5, mutation_rate=0.1),
+        sweep={"game.T": [5, 3.5]},
+        generations=60,
+        replicates=3,
+        seed=0,
+    )
+    return cs.run(experiment, out=tmp_path_factory.mktemp("evolved"), report=False)
+
+
+def test_an_evolved_population_resists_what_random_genes_do_not(evolved, capsys):
+    found = cs.invasion(mutant="defector", resident=evolved, runs=300)
+    assert "drawn at random" not in capsys.readouterr().err and "stored populations" in found.notes[-1]
+    newborn = cs.invasion(evolved.experiment, mutant="defector", resident="player", runs=300)
+    assert (
+        "the residents' genes (after_cc, after_cd, after_dc, after_dd) are drawn" in capsys.readouterr().err
+    )
+    assert found.axes == ["game.T"] and found.summary.neutral.tolist() == [0.1, 0.1]
+    assert found.summary.probability_high[0] < newborn.summary.probability_low[0]
+
+
+def test_the_residents_are_the_stored_agents_of_the_same_cell(evolved):
+    found = cs.invasion(mutant=cs.FixedStrategy(count=2), resident=evolved.folder, runs=5)
+    first = {"output": {}, "generations": 1, "burn_in": 0}
+    agents = cs.run(found.results.experiment.with_settings(first))
+    for cell, run in [(0, 0), (1, 4)]:
+        now, stored = agents.agents_of(cell, run), evolved.agents_of(cell, run % 3)
+        assert (is_resident := now.type == "player").sum() == 8
+        assert now["player.after_cd"][is_resident].equals(stored["player.after_cd"][is_resident])
+    one = cs.invasion(mutant=cs.FixedStrategy(count=2), resident=evolved.select(1), runs=5)
+    assert one.runs.time.tolist() == found.runs.time[5:].tolist()
+
+
+def test_an_evolved_network_in_parts():
+    experiment = cs.Experiment(
+        agents={name: cs.FixedStrategy(strategy=name) for name in ("cooperator", "defector")},
+        match=USUAL["match"],
+        population=cs.ErdosRenyi(size=12, degree=2),
+        evolution=USUAL["evolution"],
+        stop={"fixation": True},
+        generations=2,
+        replicates=3,
+        seed=0,
+    )
+    stored = cs.run(experiment)
+    found = cs.invasion(mutant="defector", resident=stored, runs=9)
+    sizes = [max(map(len, nx.connected_components(stored.network(0, n).to_networkx()))) for n in range(3)]
+    assert found.runs["size"].tolist() == sizes * 3 and found.unfinished == 0 and min(sizes) < 12
+
+
+def test_the_command_invades_a_folder_and_saves_in_one(evolved, tmp_path):
+    options = ["--mutant", "defector", "--runs", "20", "--csv", "--out", str(tmp_path)]
+    file = str(evolved.folder / "experiment.toml")
+    printed = CliRunner().invoke(app, ["invade", file, "--resident", str(evolved.folder), *options]).stdout
+    expected = cs.invasion(mutant="defector", resident=evolved, runs=20).summary
+    assert pd.read_csv(io.StringIO(printed)).fixed.tolist() == expected.fixed.tolist()
+    assert CliRunner().invoke(app, ["report", str(tmp_path)]).exit_code == 0
+    refused = CliRunner().invoke(app, ["invade", file, "--resident", "runs/none", "--mutant", "defector"])
+    assert refused.exit_code == 2 and "is not a folder of results" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"output": {"agents": False}}, "no agents stored"),
+        ({"agents": {"mutant": cs.FixedStrategy(strategy="defector")}}, 'a type called "mutant"'),
+    ],
+)
+def test_results_that_cannot_be_invaded(changes, message):
+    settings = {key: USUAL[key] for key in ("match", "population", "evolution")}
+    agents = {"a": cs.FixedStrategy(strategy="defector")}
+    stored = cs.run(cs.Experiment(**settings | {"agents": agents, "generations": 1} | changes))
+    with pytest.raises(cs.ExperimentError, match=message):
+        cs.invasion(mutant="cooperator", resident=stored)

@@ -65,7 +65,7 @@ def test_until_fixation(setup, rule):
     settings = {"evolution.type_mutation_rate": 0, "generations": 8, "stop": cs.Stop(fixation=True)}
     drawn = (draw_experiment(SETUPS[setup], rule, seed) for seed in range(4, 40))
     experiment = next(e for e in drawn if np.count_nonzero(e.type_counts()) > 1).with_settings(settings)
-    unmeasured = batch_of(experiment, 3, is_measured=False)
+    unmeasured = batch_of(experiment.with_settings({"output": {"agents": False, "measures": ["stopped"]}}), 3)
     unmeasured.advance(8)
     assert_equal(unmeasured.stopped_at(), assert_engine_equals_plain(experiment, 3).stopped_at())
 

@@ -73,6 +73,12 @@ def test_a_folder_is_lengthened_on_workers(cluster, tmp_path):
     assert_same(longer, cs.run(small(record_every=3, generations=12, burn_in=4)))
 
 
+def test_an_invasion_on_workers(cluster):
+    cell = small(sweep={}).cells()[0].experiment
+    options = {"mutant": "learner", "resident": "learner", "runs": 12, "max_generations": 20}
+    assert cs.invasion(cell, client=cluster[0], **options).runs.equals(cs.invasion(cell, **options).runs)
+
+
 def test_tables_equal_local_ones_and_workers_need_no_files(cluster, tmp_path):
     client, _ = cluster
     assert_same(cs.run(small(), scheduler=client.scheduler.address, out=tmp_path / "out"), cs.run(small()))

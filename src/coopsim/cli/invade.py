@@ -1,12 +1,13 @@
 """`coopsim invade`"""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from coopsim.cli.columns import lined_up, setting_text
-from coopsim.cli.options import File, Rules, Settings, Workers, read_experiment
+from coopsim.cli.options import File, Overwrite, Rules, Scheduler, Settings, Workers, read_experiment
 from coopsim.cli.terminal import say, show
 from coopsim.errors import ExperimentError
 
@@ -23,15 +24,25 @@ def invade(
     resident: Annotated[
         str | None,
         typer.Option(
-            "--resident", metavar="NAME", help=f"Who is invaded: {_WHO}. By default, the file's other type."
+            "--resident",
+            metavar="NAME",
+            help=f"Who is invaded: {_WHO}, or a folder of evolved agents. By default, the file's other type.",
         ),
     ] = None,
     runs: Annotated[int, typer.Option("--runs", metavar="N", help="Attempts in each cell.")] = 1000,
     max_generations: Annotated[
         int, typer.Option("--max-generations", metavar="N", help="Report a run as unfinished after so many.")
     ] = 10_000,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out", metavar="DIR", help="Save the runs in this folder, and go on from those it has."
+        ),
+    ] = None,
+    overwrite: Overwrite = False,
     settings: Settings = None,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     rules: Rules = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print every column, as CSV.")] = False,
 ) -> None:
@@ -48,7 +59,10 @@ def invade(
         resident=resident,
         runs=runs,
         max_generations=max_generations,
+        out=out,
         workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
     )
     show(to_csv(result.summary).replace("\r\n", "\n").rstrip("\n") if csv else _as_text(result))
     say(

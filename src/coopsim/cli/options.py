@@ -36,6 +36,10 @@ Rules = Annotated[
 Workers = Annotated[
     int | None, typer.Option("--workers", metavar="N", help="Threads to use; by default, one for each core.")
 ]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the results in the folder.")]
 
 
 def read_experiment(file: Path, settings: list[str] | None, rules: list[Path] | None) -> "Experiment":

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from coopsim.cli.options import File, Rules, Settings, Workers, read_experiment
+from coopsim.cli.options import File, Overwrite, Rules, Scheduler, Settings, Workers, read_experiment
 from coopsim.cli.summary import show_summary
 from coopsim.cli.terminal import say
 
@@ -20,15 +20,10 @@ def run(
     ] = None,
     settings: Settings = None,
     workers: Workers = None,
-    scheduler: Annotated[
-        str | None,
-        typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
-    ] = None,
+    scheduler: Scheduler = None,
     rules: Rules = None,
     no_report: Annotated[bool, typer.Option("--no-report", help="Do not write report.html.")] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the results in the folder.")
-    ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Run an experiment, or go on with an unfinished one."""
     experiment = read_experiment(file, settings, rules)

@@ -1,29 +1,33 @@
 """The chance and time for a mutant type to take over a resident one."""
 
+import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from coopsim.contests.entrants import Entrant, Source, find_agent, placed, read_agent, read_count, setting
-from coopsim.contests.odds import ROLES, Invasion
-from coopsim.errors import ExperimentError
+from coopsim.contests.evolved import Evolved, as_start, setting_of_evolved
+from coopsim.contests.invading import AXIS, Invading, mutant_counts
+from coopsim.contests.odds import Invasion
 from coopsim.evolution import Relinking, UpdateRule
-from coopsim.experiment import Cell, Experiment
+from coopsim.experiment import Experiment
 from coopsim.experiment.axis_checks import check_axes
 from coopsim.experiment.columns import INVASION_COLUMNS, check_axis_names
 from coopsim.experiment.model import MOST_GENERATIONS
-from coopsim.experiment.payoffs import shared_default
-from coopsim.experiment.tables import with_usual_values
 from coopsim.games import Game, Match
 from coopsim.genes import Gene
 from coopsim.mistakes import mistake, shown, suggestion
-from coopsim.populations import NetworkPopulation
+from coopsim.runner import run
+from coopsim.runner.planning.arguments import as_experiment, as_folder, stored_burn_in, stored_seed
 from coopsim.runner.planning.budget import MOST_RUNS
 from coopsim.runner.progress import Display
 from coopsim.runner.waiting import interruptibly
-from coopsim.stopping import Stop
 
+if TYPE_CHECKING:
+    from distributed import Client
+
+ROLES = ("resident", "mutant")
 RUNS = 1000
 MAX_GENERATIONS = 10_000
 _VALUES_OF_A_GENE = 7
@@ -33,7 +37,7 @@ def invasion(
     experiment: Source = None,
     *,
     mutant: Entrant,
-    resident: Entrant,
+    resident: Entrant | Evolved,
     game: Game | None = None,
     match: Match | None = None,
     population: Any = None,
@@ -43,7 +47,11 @@ def invasion(
     runs: int = RUNS,
     max_generations: int = MAX_GENERATIONS,
     seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
     workers: int | None = None,
+    client: "Client | None" = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
     progress: bool | None = None,
 ) -> Invasion:
     """Put one mutant on a random node among residents, and let them evolve until one type is left.
@@ -51,14 +59,23 @@ def invasion(
     experiment: gives the tables that are not passed here. Each of its cells is a separate invasion.
     mutant, resident: an agent, or the name of a type in the experiment, of a strategy or of an action.
         A mutant with a `count` or `nodes` starts so instead.
+        The resident may also be an evolved population: results, their folder, or a `Start`.
     sweep: more axes. Agents that are passed here have the keys "agents.mutant.KEY" and "agents.resident.KEY".
     runs: how many times to try, in each cell.
     max_generations: a run that still has both types after so many is reported as unfinished.
-    workers, progress: as for `run`.
+    out, workers, client, scheduler, overwrite, progress: as for `run`.
     """
     runs = read_count("runs", runs, 1, MOST_RUNS)
     limit = read_count("max_generations", max_generations, 1, MOST_GENERATIONS - 1)
-    entrants = {"mutant": mutant, "resident": resident}
+    display, resumed = Display(progress), None if overwrite else as_folder(out)
+    experiment = None if experiment is None else as_experiment(experiment)
+    entrants: dict[str, Any] = {"mutant": mutant}
+    if start := as_start(resident, experiment):
+        experiment = experiment or setting_of_evolved(start, display.notice)
+    else:
+        entrants["resident"] = resident
+    if seed is None and (experiment is None or experiment.seed is None):
+        seed = stored_seed(resumed)
     if experiment is None:
         bare = setting(None, {}, game=game)
         entrants = {role: find_agent(role, own, bare) for role, own in entrants.items()}
@@ -85,25 +102,23 @@ def invasion(
         raise mistake(
             "runs", f"the cells need {total:,} in all, and the limit is {MOST_RUNS:,}; ask for fewer"
         )
-    display = Display(progress)
-
-    def prepared() -> list[Cell]:
-        notices: dict[str, None] = {}
-        cells = [_contest(cell, entrants, limit, notices) for cell in base.cells()]
-        if base.format > 1:
-            shared_default(cells)
-        models = dict.fromkeys(str(cell.experiment.match.payoffs) for cell in cells)
-        display.notice(f"match.payoffs: {' or '.join(models)}")
-        for notice in notices:
-            display.notice(notice)
-        return cells
-
-    cells = interruptibly(prepared)
-    from coopsim.contests.trials import Trials
-
-    trials = Trials(cells, runs, workers)
-    trials.play(display)
-    result = Invasion(cells, trials.winners, trials.times, trials.sizes)
+    invading = Invading(base, entrants["mutant"], start or entrants["resident"])
+    # Runs that go on from a folder must keep its burn-in, though no mean of theirs is used.
+    burn_in = min(limit, stored_burn_in(resumed) or limit)
+    played = interruptibly(lambda: _checked(invading.experiment(runs, limit, burn_in)))
+    for notice in invading.notices:
+        display.notice(notice)
+    results = run(
+        played,
+        out=out,
+        workers=workers,
+        client=client,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        progress=progress,
+        report=False,
+    )
+    result = Invasion([cell.settings for cell in base.cells()], results)
     for note in result.notes:
         display.notice(note)
     return result
@@ -146,55 +161,15 @@ def pairwise_invasion(
     return invasion(experiment, mutant=agent, resident=agent, sweep=sweep, **options)
 
 
-def _contest(cell: Cell, entrants: Mapping[str, Entrant], limit: int, notices: dict[str, None]) -> Cell:
-    try:
-        return Cell(cell.settings, _two_types(cell.experiment, entrants, limit, notices))
-    except ExperimentError as error:
-        raise ExperimentError(f"{error}\n(in the cell {cell})" if cell.settings else str(error)) from None
+def _checked(experiment: Experiment) -> Experiment:
+    """Try the first run's placement, so that a mistake in it is refused before any work."""
+    from coopsim.runner.planning.components import largest_parts
 
-
-def _two_types(
-    cell: Experiment, entrants: Mapping[str, Entrant], limit: int, notices: dict[str, None]
-) -> Experiment:
-    """The cell with only the resident and the mutant, in the order of ROLES."""
-    from coopsim.contests.components import within_largest_component
-
-    if cell.evolution is None:
-        raise mistake(
-            "evolution", "an invasion needs an update rule, such as fermi, birth_death or death_birth"
-        )
-    if cell.evolution.type_mutation_rate:
-        notices["type_mutation_rate is taken as 0, or no type would ever be gone for good"] = None
-    resident, mutant = (
-        find_agent(role, entrants[role] if isinstance(entrants[role], str) else role, cell) for role in ROLES
-    )
-    start = mutant
-    if not (isinstance(entrants["mutant"], str) or mutant.count or mutant.nodes):
-        start = read_agent("mutant", entrants["mutant"])
-    if start.share:
-        notices["the mutant's share is set aside; give it a count to start with more than one"] = None
-    mutant = placed(mutant, nodes=start.nodes) if start.nodes else placed(mutant, count=start.count or 1)
-    changes = {
-        "agents": {"resident": with_usual_values(placed(resident)), "mutant": with_usual_values(mutant)},
-        "evolution": cell.evolution.model_copy(update={"type_mutation_rate": 0.0}),
-        "generations": limit + 1,  # generation 0 comes before any evolution
-        "record_every": limit + 1,
-        "replicates": 1,
-        "burn_in": 0,
-        "stop": Stop(fixation=True),
-        "snapshots": (),
-    }
-    cell = cell.as_cell(vars(cell) | changes)
-    residents, mutants = cell.type_counts()
-    if residents == 0:
-        raise mistake("mutant", f"it starts with all {mutants:,} agents, which leaves no resident")
-    if not isinstance(cell.population, NetworkPopulation):
-        return cell
-    part = within_largest_component(cell, 0)
-    if cell.population.is_random or part is cell:
-        return cell
-    notices[
-        "the network is not connected, so the invasion is held in its largest part: "
-        f"{part.population.node_count:,} of {cell.population.node_count:,} nodes"
-    ] = None
-    return part
+    cells = experiment.cells()
+    for cell, mutants in zip(cells, mutant_counts(cells), strict=True):
+        if mutants == cell.experiment.population.node_count:
+            where = f" where {cell.settings[AXIS]}" if cell.settings else ""
+            raise mistake("mutant", f"it starts with all {mutants:,} agents{where}, which leaves no resident")
+        if cell.experiment.only_largest_part and not cell.experiment.start:
+            next(largest_parts(cell.experiment, range(1)))
+    return experiment

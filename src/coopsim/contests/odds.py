@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from coopsim.contests.invading import mutant_counts, mutant_places
 from coopsim.errors import ExperimentError
-from coopsim.experiment import Cell
 from coopsim.populations import Pool
+from coopsim.public_results import Results
 from coopsim.results.intervals import Limits, chance_interval
 from coopsim.results.statistics import intervals
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-ROLES = ("resident", "mutant")
 OUTCOMES = ("unfinished", "extinct", "fixed")
 """By the number of the winning type, from -1 for none."""
 
@@ -35,16 +35,22 @@ class Invasion:
     absorption_time = _only("absorption_time", "Mean generations until either type was gone.")
     selection = _only("selection", '"favored", "opposed" or "unresolved": the interval against `neutral`.')
 
-    def __init__(
-        self, cells: Sequence[Cell], winners: np.ndarray, times: np.ndarray, sizes: np.ndarray
-    ) -> None:
-        self._cells = cells
-        self._winners, self._times, self._sizes = (
-            column.reshape(len(cells), -1) for column in (winners, times, sizes)
+    def __init__(self, settings: Sequence[dict[str, Any]], results: Results) -> None:
+        self.results = results
+        """The runs, as those of an ordinary experiment."""
+        self._cells, self._cell_settings = results.experiment.cells(), settings
+        self.axes = list(settings[0])
+        self.seed = results.experiment.seed
+        self.max_generations = results.experiment.generations - 1
+        runs, shape = results.replicates, (len(settings), -1)
+        self._times = runs["stopped_at"].to_numpy().reshape(shape)
+        self._winners = np.where(
+            np.isnan(self._times), -1, runs["mutant.share"].to_numpy().reshape(shape) == 1
         )
-        self.axes = list(cells[0].settings)
-        self.seed = cells[0].experiment.seed
-        self.max_generations = cells[0].experiment.generations - 1
+        self._whole_sizes = np.array([[cell.experiment.population.node_count] for cell in self._cells])
+        sizes = runs["part_size"].to_numpy().reshape(shape) if "part_size" in runs else np.nan
+        sizes = np.where(np.isnan(sizes), self._whole_sizes, sizes).astype(np.int32)
+        self._sizes = np.broadcast_to(sizes, self._times.shape)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -58,10 +64,10 @@ class Invasion:
         count, runs = self._winners.shape
         unfinished, extinct, fixed = ((self._winners == winner).sum(axis=1) for winner in (-1, 0, 1))
         low, high = chance_interval(fixed, fixed + unfinished, runs)
-        mutants = np.array([cell.experiment.type_counts()[1] for cell in self._cells])
+        mutants = np.array(mutant_counts(self._cells))
         # From chosen nodes, even a neutral mutant's chance depends on the network and the rule.
         is_even = [
-            cell.experiment.agents["mutant"].nodes is None or isinstance(cell.experiment.population, Pool)
+            not isinstance(mutant_places(cell), tuple) or isinstance(cell.experiment.population, Pool)
             for cell in self._cells
         ]
         is_one_size = (self._sizes == self._sizes[:, :1]).all(axis=1)
@@ -103,8 +109,7 @@ class Invasion:
     def notes(self) -> list[str]:
         """What a reader of the numbers should know."""
         notes = []
-        whole = np.array([cell.experiment.population.node_count for cell in self._cells])
-        if parted := np.count_nonzero(self._sizes < whole[:, None]):
+        if parted := np.count_nonzero(self._sizes < self._whole_sizes):
             notes.append(
                 f"in {parted:,} of {self._sizes.size:,} runs the network was not connected, "
                 "and the invasion was held in its largest part"
@@ -114,6 +119,11 @@ class Invasion:
                 f"{unfinished:,} of {self._winners.size:,} runs are unfinished: both types were left after "
                 f"{self.max_generations:,} generations. The chance and the times are lower bounds, and their "
                 "intervals allow for any ending. A higher limit settles them, unless the types coexist."
+            )
+        if self._cells[0].experiment.start:
+            notes.append(
+                "the runs take the stored populations in turn, so the intervals tell of those populations, "
+                "and not of others that might have evolved"
             )
         return notes
 
@@ -136,7 +146,7 @@ class Invasion:
 
     @property
     def _settings(self) -> pd.DataFrame:
-        return pd.DataFrame([cell.settings for cell in self._cells], index=range(len(self._cells)))
+        return pd.DataFrame(self._cell_settings, index=range(len(self._cells)))
 
     def _only_row(self) -> dict[Any, Any]:
         if len(self._cells) > 1:

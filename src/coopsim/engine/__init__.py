@@ -13,12 +13,14 @@ from coopsim.engine.jitted.rules import jitted_rule_of
 from coopsim.engine.loop import Stopped
 from coopsim.engine.phases import describe_phases
 from coopsim.engine.plan import Run, batch_key, measure_names, plan_of
+from coopsim.engine.runs import Runs
 from coopsim.engine.saved_states import joined_states, state_of_runs
 from coopsim.tracing.program import tracing_once
 
 __all__ = [
     "Batch",
     "Run",
+    "Runs",
     "Stopped",
     "batch_key",
     "bytes_per_run",

@@ -1,7 +1,6 @@
 """Runs that are played together, so that their matches fill the vector lanes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from coopsim.engine.networks.building import Networks
 from coopsim.engine.payoff_table.filling import fill_payoff_tables
 from coopsim.engine.phases import phases_of
 from coopsim.engine.plan import Run, plan_of
+from coopsim.engine.runs import Runs
 from coopsim.engine.setup import Setup
 from coopsim.engine.store import Store
 from coopsim.errors import BatchError, RunError
@@ -32,15 +32,11 @@ from coopsim.tracing.traced_agent import FAULTS
 class Batch:
     """Runs with equal `batch_key`. No result depends on the batch, the lanes, the threads or the steps."""
 
-    def __init__(
-        self, runs: Sequence[Run], lanes: int | None = None, threads: int = 1, *, is_measured: bool = True
-    ) -> None:
-        self.runs = list(runs)
-        self._lanes, self._thread_count, self._is_measured = lanes, threads, is_measured
+    def __init__(self, runs: Sequence[Run], lanes: int | None = None, threads: int = 1) -> None:
+        self.runs = Runs.of(runs)
+        self._lanes, self._thread_count = lanes, threads
         self._advance, self._is_interrupted = stage(advance), False
-        cells = list({id(run.experiment): run.experiment for run in runs}.values())
-        numbers = {id(cell): number for number, cell in enumerate(cells)}
-        self._cell_of_run = np.array([numbers[id(run.experiment)] for run in runs])
+        cells = self.runs.cells
         assert len(cells) == 1 or not any(cell.start or cell.schedule for cell in cells), "see batch_key"
         self._scheduled = scheduled_values(cells[0], 0)
         self._make_store(self._setup(cells))
@@ -50,8 +46,7 @@ class Batch:
             found_anew(self.store)
 
     def _setup(self, cells: Sequence[Experiment]) -> Setup:
-        plan = plan_of(cells[0]) if self._is_measured else replace(plan_of(cells[0]), traced_measures=None)
-        return Setup(plan, cells, self._cell_of_run, self._lanes, self._thread_count)
+        return Setup(plan_of(cells[0]), cells, self.runs.cell_of_run, self._lanes, self._thread_count)
 
     def _make_store(self, setup: Setup) -> None:
         """With the runs' networks, but with no agents yet."""
@@ -63,10 +58,9 @@ class Batch:
         store.set("address", store.run_addresses)
         store.set("index", np.arange(len(runs)))
         store.set("first", np.arange(len(runs)) * plan.size)
-        store.set("replicate", [run.replicate for run in runs])
-        store.set(
-            "seed", seeds_of(store, runs) if setup.cells[0].start else [run.experiment.seed for run in runs]
-        )
+        store.set("replicate", runs.replicates)
+        seeds = np.array([cell.seed for cell in runs.cells])[runs.cell_of_run]
+        store.set("seed", seeds_of(store, runs) if setup.cells[0].start else seeds)
         if IS_CHECKED:
             store.set("permissions", store.permissions)
         self._threads = WaveThreads(store) if setup.threads > 1 else None
@@ -101,7 +95,7 @@ class Batch:
 
     def reschedule(self, cell: Experiment) -> None:
         """Go on with a cell whose schedule differs only in generations that are yet to be played."""
-        self.runs = [Run(cell, run.replicate) for run in self.runs]
+        self.runs = Runs.of([Run(cell, run.replicate) for run in self.runs])
         latest = max(self.generation - 1, 0)
         self._change_to(period_of(cell, latest))
         self._scheduled = scheduled_values(cell, latest)

@@ -87,6 +87,9 @@ def runs_per_batch(cell: Experiment) -> int:
     """Enough runs to fill the lanes, and more while they fit the cache, to spread a batch's fixed cost."""
     plan, population = plan_of(cell), cell.population
     size = bytes_per_run(cell)
+    if cell.stop and cell.stop.fixation:
+        # Most such runs may end at once, so it takes far more of them to keep the lanes full.
+        return max(1, min(2048, 32 * CACHE_BYTES // size))
     if plan.uses_payoff_table:
         return max(1, min(1024, 4 * CACHE_BYTES // size))
     if plan.replays:

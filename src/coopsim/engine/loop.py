@@ -107,6 +107,7 @@ class Loop(BatchVariables):
     run_count = setting(INT, lambda setup: setup.runs)
     active_runs = scratch(WORD, lambda setup: setup.runs)
     active_count = scratch(INT)
+    resting_count = scratch(INT)
     phases = setting(PhaseCode, _phase_codes, length=_phase_count)
     phase_count = setting(INT, _phase_count)
     current_phase = scratch(INT)
@@ -200,7 +201,7 @@ def advance(address: int, start: int, stop: int) -> None:
                 batch.active_runs[active] = run.index
                 active += not run.is_resting
                 resting += run.is_resting
-        batch.active_count = active
+        batch.active_count, batch.resting_count = active, resting
         if active + resting == 0:
             break
         for number in range(batch.phase_count):

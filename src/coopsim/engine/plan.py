@@ -48,6 +48,8 @@ class Plan:
     group_payoff: JittedRule | None
     traced_measures: TracedMeasures | None
     stop: TracedStop | None
+    observes_play: bool
+    """Whether the results hold anything of the agents but their types, and so need their latest matches."""
     size: int
     generations: int
     record_every: int
@@ -173,6 +175,7 @@ def _played_plan(cell: Experiment) -> Plan:
         group_payoff=jitted_rule_of(game, "payoff") if is_grouped else None,
         traced_measures=measures,
         stop=stop,
+        observes_play=cell.output.agents or measures.reads_agents,
         size=population.node_count,
         generations=cell.generations,
         record_every=cell.record_every,

@@ -16,7 +16,7 @@ from coopsim.native.checking import IS_CHECKED, WRITABLE
 CACHE_LINE = 64  # bytes
 _WITH_TEMPORARIES = 1.1  # Filling a variable takes a little more for a moment.
 
-Runs = int | slice | np.ndarray
+Chosen = int | slice | np.ndarray
 
 
 @lru_cache(maxsize=64)
@@ -101,7 +101,7 @@ class Store:
         first_of_run = np.array(first_of_cell)[self.setup.cell_of_run]
         return [(cells[first], np.flatnonzero(first_of_run == first)) for first in firsts.values()]
 
-    def set(self, name: str, value: Any, runs: Runs = slice(None)) -> None:
+    def set(self, name: str, value: Any, runs: Chosen = slice(None)) -> None:
         """The value is copied in, or attached if so declared. An attached number gets the array's address."""
         variable = declared()[name]
         if variable.is_attached:
@@ -134,7 +134,7 @@ class Store:
             else:
                 yield variable.name, self[variable.name]
 
-    def _keep(self, variable: Variable, array: np.ndarray, runs: Runs) -> None:
+    def _keep(self, variable: Variable, array: np.ndarray, runs: Chosen) -> None:
         if variable.name not in self._attached:
             self._attached[variable.name] = np.empty(len(self._records[variable.scope]), object)
         box = np.empty((), object)
@@ -162,7 +162,13 @@ class Store:
         self._point(variable, whole.ctypes.data, whole.nbytes, is_whole=True)
 
     def _point(
-        self, variable: Variable, address: Any, size: int, runs: Runs = slice(None), *, is_whole: bool = False
+        self,
+        variable: Variable,
+        address: Any,
+        size: int,
+        runs: Chosen = slice(None),
+        *,
+        is_whole: bool = False,
     ) -> None:
         records = self._records["batch" if is_whole else variable.scope]
         field = f"all_{variable.name}" if is_whole else variable.name

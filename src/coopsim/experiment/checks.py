@@ -51,6 +51,8 @@ def _check_population(cell: "Experiment") -> None:
             raise mistake(
                 "population.self_play", "in a group game each agent is already in its own group; leave it out"
             )
+    elif cell.only_largest_part:
+        raise mistake("only_largest_part", "a pool has no parts; use a network, or leave it out")
     elif cell.relinking is not None:
         raise mistake("relinking", "a pool has no links to change; use a network, or leave relinking out")
     elif isinstance(population, Pool) and population.pairing == "invited" and _meets_on_demand(cell):

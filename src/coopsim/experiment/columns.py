@@ -59,7 +59,8 @@ def check_swept_names(experiment: "Experiment", cells: Sequence["Cell"]) -> None
 def check_added_names(experiment: "Experiment", cells: Sequence["Cell"]) -> None:
     """The columns that `stop` and `measures` add must not pass for an axis, or for a type's."""
     stops = STOP_MEASURES if any(cell.experiment.stop for cell in cells) else ()
-    check_axis_names(experiment, _with_intervals(*experiment.measures, *stops))
+    parts = ("part_size",) if any(cell.experiment.only_largest_part for cell in cells) else ()
+    check_axis_names(experiment, _with_intervals(*experiment.measures, *stops, *parts))
     swept = {key.partition(".")[0] for sweep in sweeps_of(experiment) for key in sweep}
     for name in experiment.measures:
         if name in swept or any(name in cell.experiment.agents for cell in cells):

@@ -78,6 +78,9 @@ class Experiment(Spec):
     start: Annotated[Start | None, _table] = Field(
         None, description="The stored population that plays generation 0."
     )
+    only_largest_part: bool = Field(
+        False, description="Whether to leave out the nodes outside the network's largest connected part."
+    )
     game: Annotated[Game, _table] = Field(PrisonersDilemma(), description="What is played.")
     match: Annotated[Match, _table] = Field(Match(), description="How the game is repeated.")
     population: Annotated[Population, _table] = Field(Pool(), description="Who meets whom.")

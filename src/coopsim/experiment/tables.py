@@ -30,7 +30,7 @@ FAMILIES: dict[str, type[Spec]] = {
     "start": Start,
     "output": Output,
 }
-SCALARS = ("replicates", "generations", "burn_in", "record_every", "snapshots")
+SCALARS = ("replicates", "generations", "burn_in", "record_every", "snapshots", "only_largest_part")
 OPTIONAL = ("evolution", "relinking", "stop", "start")
 
 Table = TypeVar("Table", bound=Spec)

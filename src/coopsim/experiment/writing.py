@@ -11,7 +11,6 @@ import numpy as np
 from coopsim.errors import ExperimentError
 from coopsim.experiment.axes import sweeps_of
 from coopsim.experiment.contradictions import Settings
-from coopsim.experiment.output import Output
 from coopsim.experiment.own_measures import FunctionName
 from coopsim.experiment.settings import depth_of_table, path_of
 from coopsim.experiment.start import InMemory
@@ -80,8 +79,9 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
     values = {key: getattr(experiment, key) for key in type(experiment).model_fields if key != "cases"}
     if all(key != "generations" for key, _ in settings):
         values["burn_in"] = experiment.first_summary_generation
-    if experiment.output == Output():
-        del values["output"]
+    for key in ("output", "only_largest_part"):  # Few experiments need them.
+        if values[key] == type(experiment).model_fields[key].default:
+            del values[key]
     data = plain_settings({key: value for key, value in values.items() if value is not None and value != {}})
     if experiment.cases:
         data["cases"] = {

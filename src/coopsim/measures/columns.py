@@ -10,7 +10,7 @@ from coopsim.measures.genes import GeneMean, scalar_genes
 from coopsim.measures.payoff import Payoff
 from coopsim.measures.runs import NetworkShape, Stopping
 from coopsim.measures.strategies import ActionChangeRate, StrategyShare
-from coopsim.measures.types import TypeShare
+from coopsim.measures.types import AgentCount, TypeShare
 from coopsim.mistakes import mistake, suggestion
 
 if TYPE_CHECKING:
@@ -42,7 +42,12 @@ def _chosen(usual: list[Column], names: Sequence[str] | None) -> list[Column]:
         if name not in known:
             problem = f"{name!r} is not one of the usual measures; {suggestion(name, known, 'measures')}"
             raise mistake("output.measures", problem)
-    kept = {*names, *STOP_MEASURES, *(NETWORK_MEASURES if set(names) & set(NETWORK_MEASURES) else ())}
+    kept = {
+        *names,
+        "part_size",
+        *STOP_MEASURES,
+        *(NETWORK_MEASURES if set(names) & set(NETWORK_MEASURES) else ()),
+    }
     return [column for column in usual if column.name in kept]
 
 
@@ -65,6 +70,8 @@ def _usual_columns(cell: "Experiment") -> Iterator[Column]:
             yield from _columns(origin, measure, cell)
     if cell.relinking:
         yield from (Column(name, NetworkShape()) for name in NETWORK_MEASURES)
+    if cell.only_largest_part:
+        yield Column("part_size", AgentCount())
     if cell.stop:
         yield from (Column(name, Stopping()) for name in STOP_MEASURES)
 

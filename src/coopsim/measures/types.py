@@ -11,3 +11,12 @@ class TypeShare(Measure):
 
     def value(self, me: Any) -> Any:
         return 1
+
+
+class AgentCount(Measure):
+    """The number of agents."""
+
+    reduce = "sum"
+
+    def value(self, me: Any) -> Any:
+        return 1

@@ -1,13 +1,11 @@
 """Found the runs of a batch on stored populations, in place of new ones."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from coopsim.engine.agents.founding import found_with_types
 from coopsim.engine.agents.writing import write_agents
 from coopsim.engine.match.carrying import NOT_MET
-from coopsim.engine.plan import Run
+from coopsim.engine.runs import Runs
 from coopsim.engine.store import Store
 from coopsim.experiment.placement import added_agents
 from coopsim.experiment.start import Founders, ReadStart
@@ -15,20 +13,20 @@ from coopsim.native.jit import compiled
 from coopsim.native.streams import PLACEMENT, below, open_stream
 
 
-def _founders(store: Store, runs: Sequence[Run]) -> tuple[Founders, np.ndarray]:
+def _founders(store: Store, runs: Runs) -> tuple[Founders, np.ndarray]:
     """With the number of each run's population. Runs that have a start are all of one cell."""
     start = store.setup.cells[0].start
     assert isinstance(start, ReadStart), "the runner reads a start before the engine is given it"
-    return start.founders, np.array([run.replicate for run in runs]) % len(start.founders.types)
+    return start.founders, runs.replicates % len(start.founders.types)
 
 
-def seeds_of(store: Store, runs: Sequence[Run]) -> np.ndarray:
+def seeds_of(store: Store, runs: Runs) -> np.ndarray:
     """With its old seed alone, a population would live through the same deaths and meetings again."""
     founders, numbers = _founders(store, runs)
     return np.array(founders.fingerprints)[numbers] ^ runs[0].experiment.seed
 
 
-def found_on_start(store: Store, runs: Sequence[Run]) -> None:
+def found_on_start(store: Store, runs: Runs) -> None:
     (founders, numbers), cell = _founders(store, runs), runs[0].experiment
     types = founders.types[numbers]
     is_new = np.zeros(types.shape, bool)

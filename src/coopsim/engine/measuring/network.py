@@ -18,7 +18,7 @@ PATH_SOURCES = 8
 
 
 def _has_shape(plan: Plan) -> bool:
-    return plan.relinks and bool(plan.measures)
+    return NETWORK_MEASURES[0] in plan.measures
 
 
 def _queue_length(setup: Setup) -> int:

@@ -56,8 +56,8 @@ def record(address: int) -> None:
     """A resting run counts too, with the values that it last had."""
     batch = as_batch(address)
     is_due = is_recorded(batch)
-    for index in range(batch.run_count):
-        run = run_at(batch, index)
+    for place in range(batch.run_count if batch.resting_count else batch.active_count):
+        run = run_at(batch, place if batch.resting_count else batch.active_runs[place])
         if run.stopped_at <= batch.generation - 1:
             continue
         if batch.generation >= run.burn_in:

@@ -12,7 +12,7 @@ import numpy as np
 
 from coopsim.lanes.expressions import given, replaced
 from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, cast, where
-from coopsim.measures import Column, Measure, columns_of
+from coopsim.measures import Column, Measure, MeasureFunction, columns_of
 from coopsim.measures.runs import RunMeasure
 from coopsim.mistakes import mistake
 from coopsim.native.jit import digest
@@ -91,6 +91,12 @@ class TracedMeasures:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @property
+    def reads_agents(self) -> bool:
+        """False if the measures need no more than the number of agents of each type."""
+        has_function = any(isinstance(column.measure, MeasureFunction) for column in self.columns)
+        return has_function or bool(self.of_tallies.terms or self.type_inputs)
+
 
 _latest: dict[object, TracedMeasures] = {}
 
@@ -101,7 +107,15 @@ def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedM
     if cell.measures or not all(agent.is_built_in() for agent in cell.agents.values()):
         return _trace_all(cell, programs)
     shape = replace(cell.arena, lowest_payoff=0.0, highest_payoff=1.0)  # Payoffs reach a measure as data.
-    key = tuple(cell.agents.items()), shape, programs, cell.relinking is None, cell.stop is None, cell.output
+    key = (
+        tuple(cell.agents.items()),
+        shape,
+        programs,
+        cell.relinking is None,
+        cell.stop is None,
+        cell.output,
+        cell.only_largest_part,
+    )
     traced = _latest.get(key) or _trace_all(cell, programs)
     _latest = {key: traced}
     return traced

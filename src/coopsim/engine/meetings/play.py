@@ -38,7 +38,7 @@ def plays_in_full(run: RunView) -> bool:
 
 def generations_of_full_play(plan: Plan) -> Literal["first", "every"]:
     is_sampled_by_events = plan.is_asynchronous and not plan.is_expected
-    return "first" if is_sampled_by_events and not (plan.stop and plan.measures) else "every"
+    return "first" if is_sampled_by_events and not (plan.stop and plan.observes_play) else "every"
 
 
 def seat_copies(address: int, meeting: int, is_replay: int) -> None:

@@ -206,7 +206,7 @@ class LookupMode(BatchVariables):
 
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
-    if not plan.uses_payoff_table or (_is_only_for_measures(plan) and not plan.measures):
+    if not plan.uses_payoff_table or (_is_only_for_measures(plan) and not plan.observes_play):
         return
     uses = meeting_uses(plan)
     reads = {"types", "counts"} | (uses.reads & {"edge_ends"})

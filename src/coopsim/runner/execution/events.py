@@ -17,7 +17,7 @@ class Task:
 
     jobs: Sequence[Job]
     threads: int
-    is_for_folder: bool
+    keeps_last_state: bool
     saved: dict[str, Any] | None = None
     """What to go on from: the engine's `state`, and for each job the `records` so far."""
 
@@ -48,6 +48,7 @@ class LastState:
 
 @dataclass(frozen=True)
 class BatchFinished:
+    runs: tuple[Span, ...]
     records: dict[Span, Record]
     last_state: LastState | None
     isolated: int
@@ -59,8 +60,8 @@ class BatchFailed:
     """A batch has ended in an error, and none of its runs has finished."""
 
     runs: tuple[Span, ...]
-    culprit: int | None
-    """The place in the batch of the run at fault, if the engine can tell."""
+    culprit: Span | None
+    """The run at fault, if the engine can tell."""
     cause: str
     error: Exception | None
 

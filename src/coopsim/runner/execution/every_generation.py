@@ -13,6 +13,8 @@ from coopsim.stopping import Progress, Stop, StoppingRule
 
 def recording_every_generation(cell: Experiment) -> Experiment:
     changes: dict[str, Any] = {"record_every": 1}
+    if not cell.output.agents:
+        changes["output"] = cell.output.model_copy(update={"agents": True})  # A stepped run's can be read.
     if cell.stop and cell.record_every > 1 and functions_of(cell):
         changes["stop"] = Stop(
             rules=tuple(_AsRecorded(rule=rule, cell=cell) for rule in cell.stop.every_rule)

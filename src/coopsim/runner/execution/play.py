@@ -2,15 +2,16 @@
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from itertools import repeat
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from coopsim.errors import BatchError, CoopsimError, RunError
-from coopsim.results.spans import spans_of
-from coopsim.runner.execution.batches import Job
+from coopsim.results.records import Record
+from coopsim.results.spans import Span, spans_of
+from coopsim.runner.execution.batches import Job, single_runs
 from coopsim.runner.execution.chunks import next_chunk
 from coopsim.runner.execution.events import (
     BatchFailed,
@@ -21,6 +22,7 @@ from coopsim.runner.execution.events import (
     Progress,
     Task,
 )
+from coopsim.runner.execution.parts import in_largest_parts
 from coopsim.runner.execution.recording import Recording
 from coopsim.runner.planning.fingerprints import cell_fingerprints
 
@@ -32,32 +34,49 @@ _CHECKPOINT_BYTES_A_SECOND = 1e7  # large checkpoints come less often, so that t
 _ROUNDS_IN_FIRST_CHUNK = 5e6
 
 
+class _End(NamedTuple):
+    records: dict[Span, Record]
+    last_state: LastState | None
+    isolated: int
+
+
 def play(
     task: Task, checkpoints: bool, started: Callable[["Batch"], None] = lambda batch: None
 ) -> Iterator[Event]:
     """Progress about ten times a second, perhaps checkpoints, and at last BatchFinished or BatchFailed."""
+    jobs, runs = task.jobs, tuple(job.span for job in task.jobs)
     try:
-        yield from _play(task, _batch_of(task, started), checkpoints)
+        batches, ends = in_largest_parts(jobs), []
+        for jobs in batches:
+            own = replace(task, jobs=jobs)
+            # A checkpoint holds one batch, so a task that has turned into several makes none.
+            ends.append(
+                (yield from _play(own, _batch_of(own, task.jobs, started), checkpoints and len(batches) == 1))
+            )
+        records = {span: record for end in ends for span, record in end.records.items()}
+        yield BatchFinished(runs, records, ends[0].last_state, max(end.isolated for end in ends))
     except Exception as error:
-        culprit = error.index if isinstance(error, BatchError) else None
+        culprit = single_runs(jobs)[error.index].span if isinstance(error, BatchError) else None
         cause = str(error) if isinstance(error, CoopsimError) else repr(error)
         if isinstance(error, MemoryError):
             cause = "out of memory; use fewer workers or a smaller population"
         traceback.clear_frames(error.__traceback__)  # The frames hold the batch's arrays.
-        yield BatchFailed(tuple(job.span for job in task.jobs), culprit, cause, error)
+        yield BatchFailed(runs, culprit, cause, error)
 
 
-def _batch_of(task: Task, started: Callable[["Batch"], None]) -> "Batch":
+def _check_rules(jobs: Sequence[Job]) -> None:
     """Refuse a rule that has changed since planning, as one that reads a file or a global may have."""
+    for cell in {id(job.cell): job.cell for job in jobs if job.cell.fingerprints}.values():
+        for kind, *_ in set(cell_fingerprints(cell.experiment)) - set(cell.fingerprints):
+            raise RunError(f"your rule {kind!r} has changed since the experiment began to run")
+
+
+def _batch_of(task: Task, whole: Sequence[Job], started: Callable[["Batch"], None]) -> "Batch":
     from coopsim import engine
 
+    runs = engine.Runs((job.cell.experiment, range(job.start, job.stop)) for job in task.jobs)
     with engine.tracing_once():
-        for cell in {id(job.cell): job.cell for job in task.jobs if job.cell.fingerprints}.values():
-            for kind, *_ in set(cell_fingerprints(cell.experiment)) - set(cell.fingerprints):
-                raise RunError(f"your rule {kind!r} has changed since the experiment began to run")
-        runs: list[engine.Run] = []
-        for job in task.jobs:
-            runs += map(engine.Run._make, zip(repeat(job.cell.experiment), range(job.start, job.stop)))
+        _check_rules(whole)
         batch = engine.Batch(runs, threads=task.threads)
     started(batch)
     if task.saved:
@@ -65,11 +84,11 @@ def _batch_of(task: Task, started: Callable[["Batch"], None]) -> "Batch":
     return batch
 
 
-def _play(task: Task, batch: "Batch", checkpoints: bool) -> Iterator[Event]:
+def _play(task: Task, batch: "Batch", checkpoints: bool) -> Generator[Event, None, _End]:
     jobs, experiment = task.jobs, task.jobs[0].cell.experiment
     recording = Recording(batch, jobs, task.saved.pop("records") if task.saved else ())
     last = experiment.generations - 1
-    keeps_state = task.is_for_folder and last > 0 and experiment.output.agents
+    keeps_state = task.keeps_last_state and last > 0
     snapshots = {generation + 1 for generation in experiment.snapshots if generation < last}
 
     rounds = sum(job.size * job.cell.rounds for job in jobs) / experiment.generations
@@ -92,7 +111,7 @@ def _play(task: Task, batch: "Batch", checkpoints: bool) -> Iterator[Event]:
             if checkpoints and now >= checkpoint_due and not has_ended:
                 yield _checkpoint(batch, jobs, recording)
                 checkpoint_due = _next_checkpoint_time(saved_bytes)
-    yield BatchFinished(recording.finished(), last_state, batch.most_isolated())
+    return _End(recording.finished(), last_state, batch.most_isolated())
 
 
 def _last_state(batch: "Batch", jobs: Sequence[Job], places: Sequence[slice]) -> LastState:

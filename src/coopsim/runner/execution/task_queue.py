@@ -47,7 +47,9 @@ class TaskQueue:
             self._playing[batch[0].span] = batch
             self.failures.note_started(job.span for job in batch)
         threads = threads_for(batch[0].cell, self.first_batches, self._workers)
-        return Task(batch, threads, self._saved is not None, self._saved.read(batch) if self._saved else None)
+        if self._saved is None:
+            return Task(batch, threads, keeps_last_state=False)
+        return Task(batch, threads, all(job.cell.has_last_state for job in batch), self._saved.read(batch))
 
     def note_finished(self, runs: Sequence[Span]) -> None:
         with self._changed:
@@ -63,12 +65,13 @@ class TaskQueue:
         """
         is_alone = sum(span.size for span in event.runs) == 1
         # A lone run keeps its checkpoint if the fault may be the machine's, such as a lack of memory.
-        if self._saved and (event.culprit is not None or not is_alone):
+        if self._saved and (event.culprit or not is_alone):
             self._saved.remove_checkpoint(event.runs)
         with self._changed:
-            others = single_runs(self._playing.pop(event.runs[0]))
-            if is_alone or event.culprit is not None:
-                self.failures.note_failed(others.pop(event.culprit or 0).span, event.cause, event.error)
+            culprit = event.runs[0] if is_alone else event.culprit
+            others = [run for run in single_runs(self._playing.pop(event.runs[0])) if run.span != culprit]
+            if culprit:
+                self.failures.note_failed(culprit, event.cause, event.error)
             if not self._has_failed:
                 self._has_failed = True
                 self._bring_trial_forward()

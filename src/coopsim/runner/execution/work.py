@@ -118,7 +118,7 @@ def _receive(
             keeper.add_checkpoint(event)
         elif isinstance(event, BatchFinished):
             keeper.add(event)
-            tasks.note_finished(list(event.records))
+            tasks.note_finished(event.runs)
             advance(0, sum(span.size for span in event.records))
             isolated = max(isolated, event.isolated)
         else:

@@ -75,7 +75,7 @@ class FolderKeeper:
             yield
 
     def add(self, event: BatchFinished) -> None:
-        journal, runs = self._open_journal(), tuple(event.records)
+        journal, runs = self._open_journal(), event.runs
         if event.last_state:
             self.saved.last_states.add(event.last_state)
         self._append(event.records)

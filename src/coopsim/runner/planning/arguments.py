@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
@@ -38,16 +39,23 @@ def stored_seed(folder: Path | None) -> int | None:
     return read_provenance(folder)["seed"] if folder and _has_plan(folder) else None
 
 
+def stored_burn_in(folder: Path | None) -> int | None:
+    return _stored_description(folder).get("burn_in")
+
+
 def with_burn_in(experiment: Experiment, resumed: Path | None, notice: Callable[[str], None]) -> Experiment:
     """With no `burn_in`, an experiment takes that of the folder whose runs it lengthens or has lengthened."""
-    if experiment.burn_in is not None or not (resumed and _has_plan(resumed) and has_work(resumed)):
+    if experiment.burn_in is not None or not (stored := _stored_description(resumed)):
         return experiment
-    stored, lengths = read_plan(resumed).description, {c.experiment.generations for c in experiment.cells()}
-    burn_in = stored.get("burn_in")
+    burn_in, lengths = stored.get("burn_in"), {cell.experiment.generations for cell in experiment.cells()}
     if burn_in is None or min(lengths) < stored["generations"] or {n // 2 for n in lengths} == {burn_in}:
         return experiment
     notice(f"burn_in stays {burn_in:,}, as in {resumed}")
     return Experiment(**vars(experiment) | {"burn_in": burn_in})
+
+
+def _stored_description(folder: Path | None) -> dict[str, Any]:
+    return read_plan(folder).description if folder and _has_plan(folder) and has_work(folder) else {}
 
 
 def _has_plan(folder: Path) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from coopsim.experiment import Experiment, check_can_run
 from coopsim.experiment.periods import turning_points
 from coopsim.mistakes import mistake
-from coopsim.populations import NetworkPopulation, Population
+from coopsim.populations import NetworkPopulation
 from coopsim.results.records import StoredCell
 from coopsim.runner.planning.fingerprints import cell_fingerprints
 from coopsim.runner.planning.starts import StartReader
@@ -38,6 +38,11 @@ class PlannedCell:
     model_hash: str = ""
     """For a folder, a hash of all that decides the runs but their length and snapshots."""
 
+    @property
+    def has_last_state(self) -> bool:
+        """Whether a folder keeps it. The states of parts of different sizes could not be joined."""
+        return self.experiment.output.agents and not self.experiment.only_largest_part
+
 
 def plan_cells(experiment: Experiment, starts: StartReader | None = None) -> list[PlannedCell]:
     """Each cell's key is its number. For a folder, `plan_experiment` replaces it with a hash."""
@@ -62,10 +67,12 @@ def _plan_cells(experiment: Experiment, starts: StartReader) -> list[PlannedCell
         own = starts.read(cell)
         population, periods = cell.experiment.population, list(turning_points(own))
         # Most cells of a large sweep differ only in numbers that change none of this.
-        if (shape := (engine.batch_key(own), id(population), id(own.agents))) not in checked:
+        if (
+            shape := (engine.batch_key(own), id(population), id(own.agents), own.only_largest_part)
+        ) not in checked:
             _check_periods(periods)
             # A run's saved state must have the same form in any batch.
-            batch_key = shape[0], engine.row_words(own, engine.plan_of(own))
+            batch_key = shape[0], engine.row_words(own, engine.plan_of(own)), own.only_largest_part
             checked[shape] = batch_key, tuple(engine.measure_names(own)), engine.runs_per_batch(own)
         key, measures, batch_size = checked[shape]
         if (network := id(getattr(population, "cleaned", population))) not in labels:
@@ -77,7 +84,7 @@ def _plan_cells(experiment: Experiment, starts: StartReader) -> list[PlannedCell
             replicates=own.replicates,
             measures=measures,
             text_labels=column is not None and column.dtype == object,
-            fixed_network={} if _is_fixed_network(own.population) and own.relinking is None else None,
+            fixed_network={} if _has_fixed_network(own) else None,
             left_out=[table for table in ("series", "agents") if not getattr(own.output, table)],
             **_proven(own),
         )
@@ -117,6 +124,8 @@ def _proven(cell: Experiment) -> dict[str, Any]:
 
     plan = engine.plan_of(cell)
     scene = CellScene(cell, plan)
+    if cell.only_largest_part:  # The proofs of constants count on the whole population.
+        return {"bounds": measure_bounds(scene), "strategies_evolve": strategies_evolve(scene)}
     constants = at_start = constant_measures(scene)
     if cell.evolution or cell.relinking:
         at_start = constant_measures(CellScene(cell, plan, is_start=True))
@@ -128,8 +137,10 @@ def _proven(cell: Experiment) -> dict[str, Any]:
     }
 
 
-def _is_fixed_network(population: Population) -> bool:
-    return isinstance(population, NetworkPopulation) and not population.is_random
+def _has_fixed_network(cell: Experiment) -> bool:
+    """Whether every run has the population's own network throughout."""
+    is_given = isinstance(cell.population, NetworkPopulation) and not cell.population.is_random
+    return is_given and cell.relinking is None and not cell.only_largest_part
 
 
 def _label_column(labels: Sequence[Hashable]) -> np.ndarray | None:

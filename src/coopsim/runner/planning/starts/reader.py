@@ -29,13 +29,18 @@ class StartReader:
         if (start := cell.experiment.start) is None:
             return cell.experiment
         start = start.model_copy(update={"cell": self.stored_cell(cell)})
+        stored = self.stored_for(cell)
         with _blaming(cell):
-            used = self._used.setdefault(start.folder, {})
-            if (start.cell, start.generation) not in used:
-                used[start.cell, start.generation] = self._sources[start.folder].read(
-                    start.cell, start.generation
-                )
-            return fitted(cell.experiment, start, self.populations(start), self._given_keys(cell))
+            return fitted(cell.experiment, start, stored, self._given_keys(cell))
+
+    def stored_for(self, cell: Cell) -> StoredPopulations:
+        """The populations that a cell starts from, as they were stored."""
+        start = cast(Start, cell.experiment.start)
+        choice, used = (self.stored_cell(cell), start.generation), self._used.setdefault(start.folder, {})
+        if choice not in used:
+            with _blaming(cell):
+                used[choice] = self._sources[start.folder].read(*choice)
+        return used[choice]
 
     def stored_cell(self, cell: Cell) -> int:
         """The number of the one that a cell starts from."""

@@ -1,0 +1,166 @@
+"""The ordinary experiment that an invasion is: each cell gets its mutant, and stops at fixation."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from coopsim.agents import Agent
+from coopsim.contests.entrants import Entrant, find_agent, placed, read_agent
+from coopsim.errors import ExperimentError
+from coopsim.experiment import Cell, Experiment, Start
+from coopsim.experiment.model import MOST_GENERATIONS
+from coopsim.experiment.output import Output
+from coopsim.experiment.tables import with_usual_values
+from coopsim.mistakes import mistake
+from coopsim.populations import NetworkPopulation
+from coopsim.runner.planning.starts import StartReader
+from coopsim.stopping import Stop
+
+AXIS = "invasion"
+"""Its cases are the cells of the invasion, since their axes may name types that now have other names."""
+
+_OUTPUT = Output(agents=False, series=False, measures=("mutant.share",))
+
+
+class Invading:
+    """Puts the two sides in the cells of an experiment. The resident is an entrant or a stored population."""
+
+    def __init__(self, base: Experiment, mutant: Entrant, resident: Entrant | Start) -> None:
+        self._base, self._mutant, self._resident = base, mutant, resident
+        self._starts = StartReader(base)
+        self._part_sizes: dict[int, int] = {}
+        self.notices: dict[str, None] = {}
+
+    def experiment(self, runs: int, max_generations: int, burn_in: int) -> Experiment:
+        cells = self._base.cells()
+        tables = [self._tables_of(cell) for cell in cells]
+        shared = {key: value for key, value in tables[0].items() if all(t[key] == value for t in tables)}
+        cases = {str(cell): _case(own, shared) for cell, own in zip(cells, tables, strict=True)}
+        return Experiment(
+            format=self._base.format,
+            seed=self._base.seed,
+            replicates=runs,
+            generations=max_generations + 1,  # Generation 0 comes before any evolution.
+            burn_in=burn_in,
+            record_every=MOST_GENERATIONS,
+            stop=Stop(fixation="mutant" if isinstance(self._resident, Start) else True),
+            output=_OUTPUT,
+            cases={AXIS: cases} if cells[0].settings else {},
+            **shared,
+        )
+
+    def _tables_of(self, cell: Cell) -> dict[str, Any]:
+        try:
+            tables = self._tables(cell.experiment)
+        except ExperimentError as error:
+            raise ExperimentError(f"{error}\n(in the cell {cell})" if cell.settings else str(error)) from None
+        if isinstance(self._resident, Start):
+            mutant = tables["agents"]["mutant"]
+            tables["start"], tables["agents"]["mutant"] = (
+                self._start(cell, self._resident, mutant),
+                placed(mutant),
+            )
+        return tables
+
+    def _tables(self, own: Experiment) -> dict[str, Any]:
+        if own.evolution is None:
+            raise mistake(
+                "evolution", "an invasion needs an update rule, such as fermi, birth_death or death_birth"
+            )
+        if own.evolution.type_mutation_rate or "evolution.type_mutation_rate" in own.schedule:
+            self.notices["type_mutation_rate is taken as 0, or no type would ever be gone for good"] = None
+        names = {"mutant": self._mutant if isinstance(self._mutant, str) else "mutant"}
+        mutant = self._placed_mutant(find_agent("mutant", names["mutant"], own))
+        if isinstance(self._resident, Start):
+            names = {name: name for name in own.agents if name != "mutant"} | names
+            agents = {name: mutant if name == "mutant" else placed(own.agents[name]) for name in names}
+        elif own.start:
+            raise mistake(
+                "start", "to invade a stored population, leave this out and pass it as the resident"
+            )
+        else:
+            names["resident"] = self._resident if isinstance(self._resident, str) else "resident"
+            agents = {"resident": placed(find_agent("resident", names["resident"], own)), "mutant": mutant}
+        self._note_drawn_genes(own, agents)
+        return {
+            "game": own.game,
+            "match": own.match,
+            "population": own.population,
+            "agents": {name: with_usual_values(agent) for name, agent in agents.items()},
+            "evolution": own.evolution.model_copy(update={"type_mutation_rate": 0.0}),
+            "relinking": own.relinking,
+            "schedule": _schedule(own, names),
+            "only_largest_part": own.only_largest_part or self._may_be_in_parts(own),
+        }
+
+    def _may_be_in_parts(self, cell: Experiment) -> bool:
+        """No type can spread beyond its own part of a network, unless relinking may yet join the parts."""
+        from coopsim.runner.planning.components import largest_part_nodes
+
+        population = cell.population
+        if not isinstance(population, NetworkPopulation) or cell.relinking:
+            return False
+        if population.is_random or isinstance(self._resident, Start):
+            return True
+        if id(population) not in self._part_sizes:
+            self._part_sizes[id(population)] = len(largest_part_nodes(population.build(0, 0)))
+        if is_parted := (size := self._part_sizes[id(population)]) < population.node_count:
+            self.notices[
+                "the network is not connected, so the invasion is held in its largest part: "
+                f"{size:,} of {population.node_count:,} nodes"
+            ] = None
+        return is_parted
+
+    def _placed_mutant(self, mutant: Agent) -> Agent:
+        wish = mutant
+        if not (isinstance(self._mutant, str) or mutant.count or mutant.nodes):
+            wish = read_agent("mutant", self._mutant)
+        if wish.share:
+            self.notices["the mutant's share is set aside; give it a count to start with more than one"] = (
+                None
+            )
+        return placed(mutant, nodes=wish.nodes) if wish.nodes else placed(mutant, count=wish.count or 1)
+
+    def _start(self, cell: Cell, start: Start, mutant: Agent) -> Start:
+        if start.add:
+            raise mistake("resident", "the invasion adds the mutant itself; leave `add` out")
+        asked = Cell(cell.settings, cell.experiment.model_copy(update={"start": start}))
+        number, stored = self._starts.stored_cell(asked), self._starts.stored_for(asked)
+        if (stored.types == "mutant").any():
+            raise mistake("resident", 'it has a type called "mutant", and the invader needs that name')
+        return Start(**vars(start) | {"cell": number, "add": {"mutant": mutant.nodes or mutant.count}})
+
+    def _note_drawn_genes(self, cell: Experiment, agents: Mapping[str, Agent]) -> None:
+        if not isinstance(self._resident, Start) and (genes := agents["resident"].genes(cell.arena)):
+            self.notices[
+                f"the residents' genes ({', '.join(genes)}) are drawn at random in each run, so they have "
+                "not evolved; to invade an evolved population, pass its results or folder as the resident"
+            ] = None
+        if genes := agents["mutant"].genes(cell.arena):
+            self.notices[f"the mutant's genes ({', '.join(genes)}) are drawn at random in each run"] = None
+
+
+def _schedule(cell: Experiment, names: Mapping[str, str]) -> dict[str, Any]:
+    """`names` gives, for each type of the invasion, its name in the cell."""
+    schedule = {key: timeline for key, timeline in cell.schedule.items() if not key.startswith("agents.")}
+    schedule.pop("evolution.type_mutation_rate", None)
+    for new, old in names.items():
+        own = (key for key in cell.schedule if key.startswith(f"agents.{old}."))
+        schedule |= {key.replace(f"agents.{old}.", f"agents.{new}.", 1): cell.schedule[key] for key in own}
+    return schedule
+
+
+def _case(tables: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
+    case = {key: value for key, value in tables.items() if key not in shared}
+    for table in ("agents", "schedule"):
+        case |= {f"{table}.{key}": value for key, value in case.pop(table, {}).items()}
+    return {key: value for key, value in case.items() if value is not None}
+
+
+def mutant_counts(cells: Sequence[Cell]) -> list[int]:
+    return [len(wish) if isinstance(wish, tuple) else wish for wish in map(mutant_places, cells)]
+
+
+def mutant_places(cell: Cell) -> Any:
+    """The nodes that the mutants start on or, if those are drawn, how many there are."""
+    own = cell.experiment
+    return own.start.add["mutant"] if own.start else own.agents["mutant"].nodes or own.agents["mutant"].count

@@ -1,0 +1,127 @@
+"""The largest connected part of a network, in which the runs of a cell with `only_largest_part` are held."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+from pydantic import InstanceOf
+
+from coopsim.errors import ExperimentError
+from coopsim.experiment import Experiment
+from coopsim.experiment.placement import added_agents
+from coopsim.experiment.start import Founders, ReadStart
+from coopsim.native.jit import compiled, helper
+from coopsim.populations import Network, NetworkPopulation
+from coopsim.populations.restored import RestoredNetworks
+
+
+class Component(NetworkPopulation):
+    network: InstanceOf[Network]
+
+    @property
+    def node_count(self) -> int:
+        return self.network.size
+
+    @property
+    def edge_count(self) -> int:
+        return len(self.network.edges)
+
+    @property
+    def labels(self) -> Sequence[Hashable]:
+        return self.network.labels or ()
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.network.weights is not None
+
+    def build(self, seed: int, replicate: int) -> Network:
+        return self.network
+
+
+def largest_parts(cell: Experiment, replicates: range) -> Iterator[tuple[Experiment, np.ndarray | None]]:
+    """For each replicate, the cell that it plays, and the nodes that are kept unless they are all."""
+    whole, found = cast(NetworkPopulation, cell.population), {}
+    stored = len(cell.start.founders.types) if isinstance(cell.start, ReadStart) else 1
+    is_drawn = whole.is_random and not isinstance(whole, RestoredNetworks)
+    for replicate in replicates:
+        if is_drawn:
+            yield _largest_part(cell, replicate)
+        else:
+            if replicate % stored not in found:
+                found[replicate % stored] = _largest_part(cell, replicate)
+            yield found[replicate % stored]
+
+
+def largest_part_nodes(network: Network) -> np.ndarray:
+    return _largest_part_nodes(network.size, network.edges)
+
+
+def _largest_part(cell: Experiment, replicate: int) -> tuple[Experiment, np.ndarray | None]:
+    whole = cast(NetworkPopulation, cell.population)
+    network = whole.build(cast(int, cell.seed), replicate)
+    if len(kept := largest_part_nodes(network)) == network.size:
+        return cell, None
+    is_kept, labels = np.zeros(network.size, bool), whole.labels
+    is_kept[kept] = True
+    kept_edges = is_kept[network.edges[:, 0]]
+    part = replace(
+        network,
+        size=len(kept),
+        edges=(np.cumsum(is_kept, dtype=np.int32) - 1)[network.edges[kept_edges]],
+        weights=None if network.weights is None else network.weights[kept_edges],
+        labels=[labels[node] for node in kept.tolist()],
+    )
+    changes: dict[str, Any] = {
+        "population": Component(network=part, self_play=whole.self_play, mixing=whole.mixing)
+    }
+    if isinstance(cell.start, ReadStart):
+        changes["start"] = _start_of_part(cell.start, replicate, kept)
+    try:
+        own = cell.as_cell(vars(cell) | changes)
+        _check_has_every_type(own, cell)
+    except ExperimentError as error:
+        which = f"the network of run {replicate:,}" if whole.is_random else "the network"
+        raise ExperimentError(
+            f"population: {which} is not connected, so only its largest part is played, which has "
+            f"{part.size:,} nodes, and there:\n{error}"
+        ) from None
+    return own, kept
+
+
+def _start_of_part(start: ReadStart, replicate: int, kept: np.ndarray) -> ReadStart:
+    founders, number = start.founders, replicate % len(start.founders.types)
+    variables = {name: values[None, number, kept] for name, values in founders.variables.items()}
+    return start.model_copy(update={"founders": Founders(founders.types[None, number, kept], variables)})
+
+
+def _check_has_every_type(part: Experiment, whole: Experiment) -> None:
+    if part.start:
+        if sum(count + len(nodes) for count, nodes in added_agents(part)) == part.population.node_count:
+            raise ExperimentError("the added agents leave no node for a stored one")
+        return
+    for name, here, there in zip(part.agents, part.type_counts(), whole.type_counts(), strict=True):
+        if there and not here:
+            raise ExperimentError(f"no node is left for agents.{name}")
+
+
+@helper
+def _root(parents: np.ndarray, node: Any) -> Any:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
+@compiled
+def _largest_part_nodes(size: int, edges: np.ndarray) -> np.ndarray:
+    """For a small network, scipy's setup costs more than a run."""
+    parents = np.arange(size)
+    for edge in range(len(edges)):
+        a, b = _root(parents, np.int64(edges[edge, 0])), _root(parents, np.int64(edges[edge, 1]))
+        parents[max(a, b)] = min(a, b)
+    sizes = np.zeros(size, np.int64)
+    for node in range(size):
+        parents[node] = parents[parents[node]]
+        sizes[parents[node]] += 1
+    return np.flatnonzero(parents == sizes.argmax())
