@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from coopsim.lanes import exp2, floor, maximum, minimum, where
+from coopsim.lanes.expressions import clamped
 from coopsim.lanes.values import checked
 
 ties: ContextVar[str] = ContextVar("ties", default="random")
@@ -17,16 +18,21 @@ _ROUNDING = 1e-6  # a weight such as 1 - p - q may fall this far below zero
 
 
 def largest(values: Sequence[Any]) -> Any:
-    return reduce(maximum, values)
+    return _best(values)[1]
 
 
 def greedy(values: Sequence[Any]) -> Any:
     """The action of the largest value; ties go to the lowest action."""
-    action: Any = 0
-    best = values[0]
-    for other, value in enumerate(values[1:], start=1):
-        action, best = where(value > best, other, action), maximum(best, value)
-    return action
+    return _best(values)[0]
+
+
+def _best(values: Sequence[Any], first: int = 0) -> tuple[Any, Any]:
+    """The greedy action and its value. The halves are searched apart, so that neither waits for the other."""
+    if len(values) == 1:
+        return first, values[0]
+    values, half = list(values), (len(values) + 1) // 2
+    (low, low_value), (high, high_value) = _best(values[:half], first), _best(values[half:], first + half)
+    return where(high_value > low_value, high, low), maximum(low_value, high_value)
 
 
 def epsilon_greedy(values: Sequence[Any], epsilon: Any, chance: Any) -> Any:
@@ -39,7 +45,7 @@ def epsilon_greedy(values: Sequence[Any], epsilon: Any, chance: Any) -> Any:
     strays = epsilon * ((actions - 1) / actions)
     if actions > 2:
         offset = 1 + floor(minimum(chance / strays * (actions - 1), actions - 2))
-        return where(chance < strays, (greedy(values) + offset) % actions, greedy(values))
+        return _wrapped(greedy(values) + where(chance < strays, offset, 0), actions)
     return greedy_or_other(values, strays, chance)
 
 
@@ -56,6 +62,11 @@ def greedy_or_other_shares(values: Sequence[Any], epsilon: Any) -> list[Any]:
     """How likely `greedy_or_other` is to give each action."""
     each_other = epsilon / (len(values) - 1)
     return [share * (1 - epsilon) + (1 - 1.0 * share) * each_other for share in greedy_shares(values)]
+
+
+def _wrapped(action: Any, actions: int) -> Any:
+    """`action % actions`, for one below twice that. The next round waits for it, and a division is slow."""
+    return clamped(where(action < actions, action, action - actions), actions)
 
 
 def _one_of_the_best(values: Sequence[Any], chance: Any, limit: Any) -> Any:

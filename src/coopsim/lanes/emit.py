@@ -1,21 +1,32 @@
 """Write a kernel as LLVM vector code. This is the only module that does arithmetic on lanes."""
 
 from collections import ChainMap
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
+from coopsim.lanes.blocks import (
+    BLOCK_WORDS,
+    Block,
+    block_to_write,
+    blocks_to_read,
+    index_terms,
+    is_column,
+    is_shared,
+    words_of,
+)
 from coopsim.lanes.expressions import every_cell, walk
-from coopsim.lanes.kernel import ITEM, Kernel, Loop, Prefetch, Statement, Write
+from coopsim.lanes.kernel import ITEM, Branch, Kernel, Loop, Prefetch, Statement, Write
 from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, constant
 from coopsim.native.checking import check_permission, check_range
 from coopsim.native.numba_compat import cgutils
 
 I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 ELEMENTS = {BOOL: ir.IntType(1), INT: I32, FLOAT: ir.FloatType(), DOUBLE: ir.DoubleType()}
+_MOVED = {4: ELEMENTS[FLOAT], 2: ELEMENTS[DOUBLE]}  # What a block of each size is shuffled as.
 WHOLE = {op: op for op in ("add", "sub", "mul", "xor", "shl")} | {"and": "and_", "or": "or_", "shr": "lshr"}
 REAL = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
 INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "clamp": "umin"}
@@ -53,8 +64,8 @@ def emit(
         emitter.run(kernel.body)
 
 
-def _is_column(place: Value) -> bool:
-    return place.args[0].op == "constant" and place.args[1].key == ITEM.key
+def _is_checked(place: Value, fields: Any) -> bool:
+    return f"{place.detail[0].name}.bytes" in fields
 
 
 def _zero_option(select: Value) -> int | None:
@@ -78,6 +89,7 @@ class _Emitter:
         self.fields, self.context = fields.fields, context
         self.variables: dict[str, Any] = {}
         self.item: Any = None
+        self.moves_blocks = lanes % BLOCK_WORDS == 0
         # Without mask registers, a condition is best kept as a word of ones in each lane.
         self.word_masks = lanes > 1 and not mask_registers
         self.elements = ELEMENTS | ({BOOL: I32} if self.word_masks else {})
@@ -112,14 +124,19 @@ class _Emitter:
                 self.write(statement, known)
             elif isinstance(statement, Prefetch):
                 self.prefetch(statement, known)
-            else:
+            elif isinstance(statement, Loop):
                 self.loop(statement, known)
+            else:
+                self.branch(statement, known)
 
     def write(self, statement: Write, known: Known) -> None:
         roots = [part for target, value in statement.pairs for part in (*target.args, value)]
-        for value in walk(roots):
-            if not value.sweeps:
-                self.evaluate(value, known)
+        values = [value for value in walk(roots) if not value.sweeps]
+        blocks = blocks_to_read(values) if self.moves_blocks else {}
+        for value in values:
+            if value.key in blocks and value.key not in known:
+                self.read_block(blocks[value.key], known)
+            self.evaluate(value, known)
         for cells in sorted({cells for target, _ in statement.pairs for cells in target.sweeps}):
             with self.counting(I32(cells)) as cell:
                 inside = ChainMap({every_cell(cells).key: self.gather([cell])}, known)
@@ -127,14 +144,82 @@ class _Emitter:
         self.store([pair for pair in statement.pairs if not pair[0].sweeps], known)
 
     def store(self, pairs: list[tuple[Value, Value]], known: Known) -> None:
-        for target, vector in [(target, self.evaluate(value, known)) for target, value in pairs]:
-            if target.op == "variable":
-                self.assign(target, vector)
-            elif _is_column(target):
-                self.builder.store(vector, self.column(target, known, WRITE), align=4)
+        targets, vectors = (
+            [target for target, _ in pairs],
+            [self.evaluate(value, known) for _, value in pairs],
+        )
+        done = 0
+        while done < len(pairs):
+            block = block_to_write(targets[done : done + BLOCK_WORDS]) if self.moves_blocks else None
+            if block:
+                self.write_block(block, vectors[done : done + block.size], known)
             else:
-                for lane, address in enumerate(self.addresses(target, known, WRITE)):
-                    self.builder.store(self.lane(vector, lane), address, align=4)
+                self.store_one(targets[done], vectors[done], known)
+            done += block.size if block else 1
+
+    def store_one(self, target: Value, vector: Any, known: Known) -> None:
+        if target.op == "variable":
+            self.assign(target, vector)
+        elif is_column(target):
+            self.builder.store(vector, self.column(target, known, WRITE), align=4)
+        else:
+            for lane, address in enumerate(self.addresses(target, known, WRITE)):
+                self.builder.store(self.lane(vector, lane), address, align=4)
+
+    def read_block(self, block: Block, known: Known) -> None:
+        pieces = [self.builder.load(address, align=4) for address in self.block_addresses(block, known, READ)]
+        vectors = self.transposed([self.joined(pieces[first :: block.size]) for first in range(block.size)])
+        for position, place in block.places.items():
+            known[place.key] = self.builder.bitcast(vectors[position], self.wide(ELEMENTS[place.type]))
+
+    def write_block(self, block: Block, vectors: list[Any], known: Known) -> None:
+        addresses, size = self.block_addresses(block, known, WRITE), block.size
+        rows = self.transposed([self.builder.bitcast(vector, self.wide(_MOVED[size])) for vector in vectors])
+        for lane, address in enumerate(addresses):
+            row, first = rows[lane % size], lane - lane % size
+            self.builder.store(self.shuffled(row, row, range(first, first + size)), address, align=4)
+
+    def block_addresses(self, block: Block, known: Known, use: str) -> list[Any]:
+        position, place = min(block.places.items())
+        piece = ir.VectorType(_MOVED[block.size], block.size)
+        if _is_checked(place, self.fields):
+            for other in block.places.values():
+                self.addresses(other, known, use)
+        starts = (
+            self.builder.gep(address, [I64(-position)]) for address in self.addresses(place, known, use)
+        )
+        return [self.builder.bitcast(start, piece.as_pointer()) for start in starts]
+
+    def shuffled(self, first: Any, second: Any, order: Iterable[int]) -> Any:
+        indices = list(order)
+        return self.builder.shuffle_vector(first, second, ir.VectorType(I32, len(indices))(indices))
+
+    def joined(self, pieces: list[Any]) -> Any:
+        """One vector, of a number of pieces that is a power of two."""
+        if len(pieces) == 1:
+            return pieces[0]
+        low, high = self.joined(pieces[: len(pieces) // 2]), self.joined(pieces[len(pieces) // 2 :])
+        return self.shuffled(low, high, range(2 * low.type.count))
+
+    def transposed(self, vectors: list[Any]) -> list[Any]:
+        """Transpose the square that these vectors form in each 16 bytes, where shuffles are cheapest."""
+        size, half = len(vectors), len(vectors) // 2
+        for _ in range(size.bit_length() - 1):
+            vectors = [
+                self.shuffled(
+                    vectors[pair],
+                    vectors[pair + half],
+                    (
+                        start + part + step + side
+                        for start in range(0, self.lanes, size)
+                        for step in range(half)
+                        for side in (0, self.lanes)
+                    ),
+                )
+                for pair in range(half)
+                for part in (0, half)
+            ]
+        return vectors
 
     def assign(self, variable: Value, vector: Any) -> None:
         if variable.key not in self.variables:
@@ -153,6 +238,12 @@ class _Emitter:
             count = self.call(f"llvm.vector.reduce.smax.v{self.lanes}i32", I32, count)
         with self.counting(count) as counter:
             self.assign(statement.counter, self.gather([counter]))
+            self.run(statement.body)
+
+    def branch(self, statement: Branch, known: Known) -> None:
+        truth = self.truth(self.evaluate(statement.condition, known))
+        bits = self.builder.bitcast(truth, ir.IntType(self.lanes))
+        with self.builder.if_then(self.builder.icmp_unsigned("!=", bits, bits.type(0)), likely=False):
             self.run(statement.body)
 
     @contextmanager
@@ -175,22 +266,22 @@ class _Emitter:
         base, stride = builder.inttoptr(self.field(memory.name), I32.as_pointer()), I64(memory.words)
         if memory.words is None:
             stride = builder.mul(self.field(f"{memory.name}.width"), I64(memory.item_words))
-        rows, indices = (self.evaluate(arg, known) for arg in place.args)
+        varying, step, offset = index_terms(place)
+        rows, indices = self.evaluate(place.args[0], known), self.evaluate(varying, known)
         found = []
-        for lane in range(
-            1 if _is_column(place) or all(arg.op == "constant" for arg in place.args) else self.lanes
-        ):
+        for lane in range(1 if is_column(place) or is_shared(place) else self.lanes):
             row = builder.gep(base, [builder.mul(builder.zext(self.lane(rows, lane), I64), stride)], True)
             array = builder.bitcast(builder.gep(row, [I64(word)], True), ELEMENTS[place.type].as_pointer())
-            found.append(builder.gep(array, [builder.zext(self.lane(indices, lane), I64)], True))
-        if use != PREFETCH and f"{memory.name}.bytes" in self.fields:
+            index = builder.mul(builder.zext(self.lane(indices, lane), I64), I64(step))
+            found.append(builder.gep(builder.gep(array, [index], True), [I64(offset)], True))
+        if use != PREFETCH and _is_checked(place, self.fields):
             self.check(place, found, use)
         return found
 
     def check(self, place: Value, addresses: list[Any], use: str) -> None:
         builder, name = self.builder, place.detail[0].name
         check_permission(self.context, builder, name, self.field(f"{name}.permission"), writes=use == WRITE)
-        size = (8 if place.type == DOUBLE else 4) * (self.lanes if _is_column(place) else 1)
+        size = 4 * words_of(place) * (self.lanes if is_column(place) else 1)
         for address in addresses:
             first = builder.sub(builder.ptrtoint(address, I64), self.field(name))
             for byte in (first, builder.add(first, I64(size - 1))):
@@ -220,7 +311,7 @@ class _Emitter:
                 return self.constant(element, -int(value.detail) if value.type == BOOL else value.detail)
             case "variable":
                 return builder.load(self.variables[value.key])
-            case "place" if _is_column(value):
+            case "place" if is_column(value):
                 return builder.load(self.column(value, known), align=4)
             case "place":
                 return self.gather(

@@ -30,9 +30,16 @@ def bound(value: Value) -> float:
         return 2
     if value.op == "join":
         return (bound(value.args[0]) - 1) * value.detail + bound(value.args[1])
+    if value.op == "clamp":
+        return bound(value.args[1])
     if value.op == "given":
         return float(value.detail[1])
     return value.detail if value.op == "mod" else float("inf")
+
+
+def clamped(index: Value, count: int) -> Value:
+    """The index if it lies from 0 up to `count`, and otherwise the last that does."""
+    return node("clamp", INT, cast(index, INT), cast(count - 1, INT))
 
 
 def given(name: str, kind: str, below: float = float("inf")) -> Value:
@@ -75,6 +82,15 @@ def replaced(root: Value, swaps: dict[str, Value]) -> Value:
         if any(arg.key in done for arg in value.args):
             done[value.key] = rebuild(value, [done.get(arg.key, arg) for arg in value.args])
     return done.get(root.key, root)
+
+
+def split(number: Value, radix: int) -> tuple[Value, Value]:
+    """The quotient and the remainder, which cost nothing if the number was joined from them."""
+    if number.op == "join" and number.detail == radix:
+        return number.args[0], number.args[1]
+    if number.op == "constant":
+        return cast(number.detail // radix, INT), cast(number.detail % radix, INT)
+    return cast(number, INT) // radix, cast(number, INT) % radix
 
 
 def only_at(index: Value, position: int, bits: Value) -> Value:

@@ -1,11 +1,11 @@
 """A kernel: the statements that each lane carries out for one item of a list."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from coopsim.lanes.values import INT, Value, cast, node, type_of
+from coopsim.lanes.values import BOOL, INT, Value, cast, node, type_of
 
 ITEM = node("item", INT)
 """The lane's place in the list. A part-filled block repeats the last item, which writes the same twice."""
@@ -60,7 +60,18 @@ class Loop:
         return f"for {self.counter.key} below {self.count.key} ({'; '.join(map(str, self.body))})"
 
 
-Statement = Write | Prefetch | Loop
+@dataclass
+class Branch:
+    """Runs in every lane, if its condition holds in any."""
+
+    condition: Value
+    body: list["Statement"] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"if {self.condition.key} ({'; '.join(map(str, self.body))})"
+
+
+Statement = Write | Prefetch | Loop | Branch
 
 
 class Kernel:
@@ -79,6 +90,12 @@ class Kernel:
         self.write([(made, start)])
         return made
 
+    def variables(self, starts: Iterable[Value]) -> list[Value]:
+        """Made in one statement, so that places which lie together are read together."""
+        pairs = [(self.declare(start.type), start) for start in starts]
+        self.write(pairs)
+        return [made for made, _ in pairs]
+
     def write(self, pairs: Iterable[tuple[Value, Any]]) -> Write:
         typed = [(target, cast(value, target.type)) for target, value in pairs]
         statement = Write([(target, value) for target, value in typed if target.key != value.key])
@@ -91,10 +108,19 @@ class Kernel:
     @contextmanager
     def loop(self, count: Any) -> Iterator[Value]:
         """Repeat the statements made inside, at least once."""
-        loop, outer = Loop(cast(count, INT), self.declare(INT)), self._open
-        outer.append(loop)
-        self._open = loop.body
-        yield loop.counter
+        loop = Loop(cast(count, INT), self.declare(INT))
+        with self._inside(loop):
+            yield loop.counter
+
+    def when(self, condition: Any) -> AbstractContextManager[None]:
+        """Skip the statements made inside if no lane needs them. They must do no harm in the other lanes."""
+        return self._inside(Branch(cast(condition, BOOL)))
+
+    @contextmanager
+    def _inside(self, statement: Loop | Branch) -> Iterator[None]:
+        outer, self._open = self._open, statement.body
+        outer.append(statement)
+        yield
         self._open = outer
 
     def declare(self, kind: str) -> Value:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coopsim.lanes import values as symbols
-from coopsim.lanes.expressions import at, bound, every_cell
+from coopsim.lanes.expressions import at, bound, clamped, every_cell
 from coopsim.lanes.maths import pick
-from coopsim.lanes.values import BOOL, INT, Value, cast, checked, constant, join, node, type_of, where
+from coopsim.lanes.values import BOOL, INT, Value, cast, checked, join, type_of, where
 from coopsim.mistakes import suggestion
 from coopsim.tracing.blame import users_place
 
@@ -116,15 +116,10 @@ class TableView(Value):
         layout = self._layout
         if len(index) != 2 or not all(map(_is_whole_number, index)):
             raise TypeError(f"index me.{self._name} by [state, action] or [state], with whole numbers")
-        self._check(index[0], layout.states, "state")
-        self._check(index[1], layout.actions, "action")
-        cell = join(index[0], index[1], layout.actions)
-        if layout.in_registers or cell.op == "constant":
-            return cell
-        last = constant(layout.cells - 1, INT)
-        return node("clamp", INT, cast(cell, INT), last)  # no rule reaches past its row
+        state = self._checked(index[0], layout.states, "state")
+        return join(state, self._checked(index[1], layout.actions, "action"), layout.actions)
 
-    def _check(self, index: Any, count: int, what: str) -> None:
+    def _checked(self, index: Any, count: int, what: str) -> Value:
         """The engine's own states and moves cost no check as the run goes; a rule's arithmetic does."""
         index = cast(index, type_of(index))
         if index.op == "constant":
@@ -138,6 +133,9 @@ class TableView(Value):
             place = users_place(traceback.walk_stack(None))
             problem = f"it indexed me.{self._name} outside its {what}s, 0 to {count - 1}"
             self._agent.fail((index < 0) | (index >= count), problem + place)
+            if not self._layout.in_registers:
+                return clamped(index, count)  # No rule may reach past its row.
+        return index
 
 
 class Row(list[Any]):

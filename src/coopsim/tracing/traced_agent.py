@@ -9,8 +9,8 @@ from typing import Any
 from coopsim.agents import choice
 from coopsim.lanes.branches import explore
 from coopsim.lanes.checks import first_fault, without_checks
-from coopsim.lanes.expressions import every_cell, walk
-from coopsim.lanes.values import INT, Problem, Value, cast, constant, node, type_of, users_line, where
+from coopsim.lanes.expressions import at, every_cell, walk
+from coopsim.lanes.values import INT, Problem, Value, cast, constant, join, node, type_of, users_line, where
 from coopsim.tracing.blame import users_place
 from coopsim.tracing.inspection import RuleMistake
 from coopsim.tracing.layout import Layout
@@ -49,6 +49,10 @@ class TracedAgent:
 
     def read(self, name: str) -> Value:
         return self.pending[name] if name in self.pending else self.stored(name)
+
+    def values_in(self, table: Value, state: Any) -> list[Value]:
+        """Each action's, in one state."""
+        return [at(table, join(state, action, self.layout.actions)) for action in range(self.layout.actions)]
 
     def assign(self, name: str, value: Any) -> None:
         field = self.layout.fields[name]

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from coopsim.agents.choice import greedy
 from coopsim.engine.agents.rows import ROWS
-from coopsim.lanes.expressions import at, every_cell, only_at, replaced
+from coopsim.lanes.expressions import at, every_cell, only_at, replaced, split
 from coopsim.lanes.kernel import Kernel, Memory, Write
-from coopsim.lanes.values import FLOAT, INT, Value, cast, join, node, where
+from coopsim.lanes.values import BOOL, FLOAT, INT, Value, cast, node, where
 from coopsim.tracing.layout import Layout
 from coopsim.tracing.traced_agent import TracedAgent, touched_cells
 
@@ -31,12 +31,13 @@ class KernelAgent(TracedAgent):
         self.written: set[str] = set()
         self.variables: dict[str, list[Value]] = {}
         self._loading = kernel.write([])
+        self._has_altered_greedy: Value | None = None
 
     def changes(
-        self, is_playing: Any = True, carried: CarriedCell | None = None
+        self, is_playing: Any = True, carried: CarriedCell | None = None, tracks_greedy: bool = False
     ) -> list[tuple[Value, Value]]:
         """The writes that make the pending changes, in the lanes whose match goes on."""
-        writes = []
+        writes = self.noting(self.alters_greedy() & is_playing) if tracks_greedy else []
         for name, wanted in self.pending.items():
             stored = self.stored(name)
             value = where(is_playing, wanted, stored)
@@ -53,24 +54,28 @@ class KernelAgent(TracedAgent):
         self.pending = {}
         return writes
 
-    def greedy_changes(self, is_playing: Any = True) -> list[tuple[Value, Value]]:
-        """The write that notes whether the pending changes alter the greedy action in any state."""
+    def alters_greedy(self) -> Any:
+        """Whether the pending changes alter the greedy action in any state."""
         name, actions = self.layout.preferences, self.layout.actions
         if self.layout.tables[name].lasts == "match":
-            return []  # The next match finds the agent as it was.
+            return False  # The next match finds the agent as it was.
         old, new = self.stored(name), self.read(name)
         cells = touched_cells(new, old)
-        states = (
-            range(self.layout.states) if cells is None else [cast(cell, INT) // actions for cell in cells]
-        )
         differs: Any = False
-        for state in states:
-            before, after = (
-                [at(table, join(state, a, actions)) for a in range(actions)] for table in (old, new)
-            )
-            differs |= greedy(before) != greedy(after)
-        noted = _GREEDY_CHANGED.place(INT, self.row)
-        return [(noted, noted | cast(differs & is_playing, INT))] if states else []
+        for state in (
+            range(self.layout.states) if cells is None else [split(cell, actions)[0] for cell in cells]
+        ):
+            differs |= greedy(self.values_in(old, state)) != greedy(self.values_in(new, state))
+        return differs
+
+    def noting(self, alters_greedy: Any) -> list[tuple[Value, Value]]:
+        """The write that notes a change of a greedy action, for `save` to pass on."""
+        if cast(alters_greedy, BOOL).key == cast(False, BOOL).key:
+            return []
+        if self._has_altered_greedy is None:
+            self._has_altered_greedy = self.kernel.declare(BOOL)
+            self._loading.pairs.append((self._has_altered_greedy, cast(False, BOOL)))
+        return [(self._has_altered_greedy, self._has_altered_greedy | alters_greedy)]
 
     def _register_writes(
         self, name: str, table: Value, cells: list[Value] | None, carried: CarriedCell | None
@@ -94,9 +99,13 @@ class KernelAgent(TracedAgent):
     def save(self, *, but: Iterable[str] = ()) -> list[tuple[Value, Value]]:
         """The writes that put changed variables back in the row."""
         names = sorted((self.written & self.variables.keys()) - set(but))
-        return [
+        writes = [
             (self.home(name, cell), held) for name in names for cell, held in enumerate(self.variables[name])
         ]
+        if self._has_altered_greedy is not None:
+            noted = _GREEDY_CHANGED.place(INT, self.row)
+            writes.append((noted, noted | self._has_altered_greedy))
+        return writes
 
     def parameters(self) -> set[str]:
         """The keys of the variables that hold parameters, which no rule can change."""

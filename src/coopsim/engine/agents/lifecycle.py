@@ -61,7 +61,7 @@ def end_generation_kernel(program: Program, tracks_greedy: bool) -> Kernel:
     agent = listed_agent(program)
     agent.run(program.agent.end_generation)
     if tracks_greedy:
-        agent.kernel.write(agent.greedy_changes())
+        agent.kernel.write(agent.noting(agent.alters_greedy()))
     learned = [name for name in program.lasting("life", "lineage") if name in program.written]
     for name in learned:
         agent.assign(name, where(abs(agent.read(name)) < VANISHED, 0, agent.read(name)))

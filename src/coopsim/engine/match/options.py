@@ -19,6 +19,8 @@ class KernelOptions:
     """Every change of a greedy action is noted."""
     keeps_pairs: bool = False
     """The same two agents play all of a generation's matches, so one call can play many."""
+    ranked_programs: frozenset[str] = frozenset()
+    """The keys of those for which each state's greedy action is kept."""
     prefetches: bool = False
     one_game: bool = False
     """All runs have the same payoffs and noise, so they are read once for all lanes."""

@@ -3,14 +3,16 @@
 from contextlib import nullcontext
 from typing import Any
 
+from coopsim.engine.agents.kernel_agent import KernelAgent
 from coopsim.engine.agents.rows import ROWS
 from coopsim.engine.kernels.dispatch import ITEMS, LISTED, LOOK_AHEAD
 from coopsim.engine.match.carrying import NOT_MET, last_moves_place, packed, unpacked
 from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.player import History, MatchInputs, Player
+from coopsim.engine.match.ranks import RankedAgent
 from coopsim.engine.match.seat_random import SEATING_DRAW
 from coopsim.engine.match.settings import pair_payoff
-from coopsim.engine.match.tallies import TALLIES, tallied
+from coopsim.engine.match.tallies import TALLIES, tallied, tallied_move
 from coopsim.engine.meetings.seats import MATCH_REPEATS, MATCH_WEIGHTS, SEAT_PAYOFFS, seat_field
 from coopsim.lanes.kernel import ITEM, Kernel
 from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, cast, join, pick, where
@@ -18,6 +20,7 @@ from coopsim.tracing.hooks import action_type
 from coopsim.tracing.program import Program
 
 SIDES = (0, 1)
+MOST_HELD_COUNTS = 8
 
 
 class PairKernel(Kernel):
@@ -37,15 +40,22 @@ class PairKernel(Kernel):
         self.inputs = MatchInputs(self, options, run)
         self.length: Any = 1 if options.one_round else self.variable(seat_field(first, "length"))
         self.stream = self.variable(seat_field(first, "stream"))
+        kinds = [
+            RankedAgent if program.key in options.ranked_programs else KernelAgent for program in programs
+        ]
         self.players = [
-            self.player_class(self.inputs, programs[side], seat_field(seats[side], "agent")) for side in SIDES
+            self.player_class(self.inputs, programs[side], seat_field(seats[side], "agent"), kinds[side])
+            for side in SIDES
         ]
         self.last_moves = [
             last_moves_place(options, run, self.players[side].row, seats[side]) for side in SIDES
         ]
         self.payoffs = {precision: self._read_payoffs(precision) for precision in (FLOAT, DOUBLE)}
         self.earned = [self.variable(0, DOUBLE) for _ in SIDES]
-        self.plays = [{action: self.variable(0) for action in range(1, self.actions)} for _ in SIDES]
+        # Moves are counted in registers if there are few actions, and otherwise in the tally itself.
+        self.holds_plays = self.actions <= MOST_HELD_COUNTS
+        counted = range(1, self.actions if self.holds_plays else 0)
+        self.plays = [{action: self.variable(0) for action in counted} for _ in SIDES]
 
         matches: Any = self.variable(MATCH_REPEATS) if options.keeps_pairs else 1
         with self.loop(matches) if options.keeps_pairs else nullcontext():
@@ -55,7 +65,7 @@ class PairKernel(Kernel):
         weight = MATCH_WEIGHTS.place(DOUBLE, first >> 1) if options.tracks_edges else 1
         for side, player in enumerate(self.players):
             plays = list(self.plays[side].values())
-            plays.insert(0, self.length * matches - sum(plays))
+            plays = [self.length * matches - sum(plays), *plays] if self.holds_plays else []
             self.write(tallied(player.row, self.earned[side] * weight, matches * weight, plays))
             self.write(player.agent.save(but=player.program.lasting("match")))
             if options.tracks_edges:
@@ -71,7 +81,7 @@ class PairKernel(Kernel):
     def _read_payoffs(self, precision: str) -> list[Value]:
         """The payoffs of two actions stay in registers. Those of more are looked up."""
         count = (8 if self.options.draws_seats else 4) if self.actions == 2 else 0
-        return [self.variable(pair_payoff(precision, self.inputs.game, 2, index)) for index in range(count)]
+        return self.variables(pair_payoff(precision, self.inputs.game, 2, index) for index in range(count))
 
     def _payoff(self, precision: str, player: Player, own: Any, other: Any) -> Any:
         index = join(join(player.role, own, self.actions), other, self.actions)
@@ -148,6 +158,8 @@ class PairKernel(Kernel):
                     (count, count + ((own == action) & is_playing))
                     for action, count in self.plays[side].items()
                 ]
+            if not self.holds_plays:
+                writes.append(tallied_move(player.row, own, is_playing))
         if counts:
             events = moves[0], moves[1], moves[0] & moves[1]
             writes += [

@@ -6,9 +6,9 @@ from coopsim.engine.kernels.compiling import compile_for_batch
 from coopsim.engine.kernels.dispatch import LENGTH_CLASSES, dispatch, sort_by_key
 from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.pair_kernel import PairKernel
+from coopsim.engine.match.ranks import ranked_programs
 from coopsim.engine.match.settings import has_pair_kernels, kernel_options
 from coopsim.engine.match.waves import sort_into_waves
-from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import INT, BatchVariables, setting
 from coopsim.engine.views import as_batch, run_at
@@ -17,9 +17,17 @@ from coopsim.native.jit import helper
 from coopsim.tracing.program import Program
 
 WIDE = 16  # These lanes are one vector with AVX-512, and otherwise two or more at a time.
+NARROW = 8  # With more, the large tables of long matches leave the cache, and more rounds search a row.
+FEW_MATCHES = 3
 
 
-def _lanes(plan: Plan, *programs: Program) -> int:
+def _lanes(setup: Setup, *programs: Program) -> int:
+    plan = setup.plan
+    # Each lane reads its own rows of a large table, so a lane with no match costs as much as one with.
+    if setup.agents <= 2 * FEW_MATCHES and not all(program.layout.in_registers for program in programs):
+        return 1
+    if ranked_programs(plan) & {program.key for program in programs}:
+        return NARROW
     is_waiting = all(program.has_long_chains for program in programs)
     return WIDE if is_waiting and plan.rounds >= 10 and plan.size >= 4 * WIDE else vector_lanes()
 
@@ -33,7 +41,7 @@ def _compile(a: Program, b: Program, options: KernelOptions, lanes: int) -> int:
 def _kernels(setup: Setup) -> list[int]:
     plan, options = setup.plan, kernel_options(setup)
     return [
-        _compile(a, b, options, setup.lanes or _lanes(plan, a, b)) if a.key <= b.key else 0
+        _compile(a, b, options, setup.lanes or _lanes(setup, a, b)) if a.key <= b.key else 0
         for a in plan.distinct_programs
         for b in plan.distinct_programs
     ]

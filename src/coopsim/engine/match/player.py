@@ -131,5 +131,4 @@ class Player:
 
     def changes(self, is_playing: Any = True, carried: CarriedCell | None = None) -> Writes:
         """The writes that make what the rule has assigned so far, in the lanes whose match goes on."""
-        noted = self.agent.greedy_changes(is_playing) if self.inputs.options.tracks_greedy else []
-        return noted + self.agent.changes(is_playing, carried)
+        return self.agent.changes(is_playing, carried, self.inputs.options.tracks_greedy)

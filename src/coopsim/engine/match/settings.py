@@ -7,6 +7,7 @@ import numpy as np
 
 from coopsim.engine.agents.genes import log_complement
 from coopsim.engine.match.options import KernelOptions
+from coopsim.engine.match.ranks import ranked_programs
 from coopsim.engine.match.seat_random import noise_threshold
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
@@ -74,7 +75,12 @@ def kernel_options(setup: Setup) -> KernelOptions:
         {_game_of(cell, plan) for cell in setup.cells}
     ) == 1
     row_bytes = 4 * setup.setting("row_words") * setup.setting("first_spare")
-    return replace(plan.options, one_game=one_game, prefetches=row_bytes > BEYOND_THE_CACHE)
+    return replace(
+        plan.options,
+        one_game=one_game,
+        ranked_programs=ranked_programs(plan),
+        prefetches=row_bytes > BEYOND_THE_CACHE,
+    )
 
 
 def _game_of(cell: Experiment, plan: Plan) -> object:

@@ -17,3 +17,8 @@ def tallied(agent: Value, earned: Any, matches: Any, plays: Sequence[Any]) -> li
     gains = {EARNED: earned, MATCHES: matches} | dict(enumerate(plays, start=PLAYS))
     places = [TALLIES.place(DOUBLE, agent, 2 * column) for column in gains]
     return [(place, place + gain) for place, gain in zip(places, gains.values(), strict=True)]
+
+
+def tallied_move(agent: Value, action: Value, times: Any) -> tuple[Value, Value]:
+    place = TALLIES.place(DOUBLE, agent, 2 * PLAYS, action)
+    return place, place + times

@@ -1,0 +1,129 @@
+"""In a long match with many actions, each state's greedy action is kept, so that no round searches for it.
+
+A state's rank holds that action, its value, and a bound that no other action's value exceeds. A changed value
+seldom crosses those, and only then is the row searched. Ranks are made afresh as a kernel takes up the agent.
+"""
+
+from collections.abc import Callable
+from math import inf
+from typing import Any, NamedTuple
+
+from coopsim.agents.choice import greedy, largest
+from coopsim.engine.agents.kernel_agent import CarriedCell, KernelAgent
+from coopsim.engine.meetings.seats import player_count
+from coopsim.engine.plan import Plan
+from coopsim.engine.setup import Setup
+from coopsim.engine.variables import INT, WORD, BatchVariables, scratch, setting
+from coopsim.lanes import maximum, values
+from coopsim.lanes.blocks import BLOCK_WORDS
+from coopsim.lanes.expressions import at, clamped, given, replaced, split, walk
+from coopsim.lanes.kernel import Kernel, Memory
+from coopsim.lanes.values import FLOAT, Value, join, where
+from coopsim.tracing.layout import Layout
+from coopsim.tracing.program import Program
+from coopsim.tracing.traced_agent import TracedAgent, touched_cells
+
+FEWEST_ACTIONS = 5  # A shorter row is searched as quickly as its rank is kept.
+FEWEST_ROUNDS_A_STATE = 4
+
+
+class Rank(NamedTuple):
+    action: Value
+    value: Value
+    bound: Value
+
+
+def _keeps_ranks(program: Program, rounds: int) -> bool:
+    layout = program.layout
+    if layout.in_registers or program.sweeps_memory or layout.preferences in program.lasting("match"):
+        return False
+    if layout.actions < FEWEST_ACTIONS or rounds < FEWEST_ROUNDS_A_STATE * layout.states:
+        return False
+    agent = TracedAgent(layout, None, None)
+    table = agent.stored(layout.preferences)
+    choice = greedy(agent.values_in(table, given("state", values.INT, layout.states)))
+    return table.type == FLOAT and any(part.key == choice.key for part in walk([program.hooks.action]))
+
+
+def ranked_programs(plan: Plan) -> frozenset[str]:
+    """The keys of the programs that choose by the greedy action, and whose matches repay the ranking."""
+    rounds = 0 if plan.is_grouped else plan.rounds * (plan.pairings if plan.options.keeps_pairs else 1)
+    return frozenset(program.key for program in plan.programs if _keeps_ranks(program, rounds))
+
+
+def _rank_words(setup: Setup) -> int:
+    ranked = ranked_programs(setup.plan)
+    return BLOCK_WORDS * max(
+        program.layout.states for program in setup.plan.programs if program.key in ranked
+    )
+
+
+class Ranks(BatchVariables, when=ranked_programs):
+    rank_words = setting(INT, _rank_words)
+    state_ranks = scratch(WORD, player_count, width="rank_words")
+
+
+def _searched(row: list[Value]) -> Rank:
+    best = greedy(row)
+    return Rank(best, largest(row), largest([where(best == a, -inf, value) for a, value in enumerate(row)]))
+
+
+class RankedAgent(KernelAgent):
+    def __init__(self, kernel: Kernel, layout: Layout, row: Value, lowest: Any, highest: Any) -> None:
+        super().__init__(kernel, layout, row, lowest, highest)
+        self._table = self.stored(layout.preferences)
+        self._read: dict[str, Rank] = {}  # By the state's key, until the pending changes are written.
+        with kernel.loop(layout.states) as state:
+            kernel.write(self._ranking(state, _searched(self.values_in(self._table, state))))
+
+    def _places(self, state: Any) -> list[Value]:
+        """A rank's three, and a fourth that fills their block."""
+        kinds = values.INT, FLOAT, FLOAT, FLOAT
+        return [
+            Memory("state_ranks").place(kind, self.row, 0, join(state, word, BLOCK_WORDS))
+            for word, kind in enumerate(kinds)
+        ]
+
+    def _rank(self, state: Value) -> Rank:
+        if state.key not in self._read:
+            action, value, bound, _ = self.kernel.variables(self._places(state))
+            self._read[state.key] = Rank(clamped(action, self.layout.actions), value, bound)
+        return self._read[state.key]
+
+    def _ranking(self, state: Any, rank: Rank) -> list[tuple[Value, Value]]:
+        return list(zip(self._places(state), [*rank, rank.bound], strict=True))
+
+    def run(self, function: Callable[..., Any], *args: Any) -> Any:
+        """The rule's searches of an unchanged row become readings of its rank."""
+        result, swaps = super().run(function, *args), {}
+        for place in walk([result, *self.pending.values()]):
+            if place.op == "place" and place.detail == self._table.detail and not place.sweeps:
+                state, _ = split(place.args[1], self.layout.actions)
+                row, rank = self.values_in(self._table, state), self._rank(state)
+                swaps |= {greedy(row).key: rank.action, largest(row).key: rank.value}
+        self.pending = {name: replaced(value, swaps) for name, value in self.pending.items()}
+        return replaced(result, swaps)
+
+    def changes(
+        self, is_playing: Any = True, carried: CarriedCell | None = None, tracks_greedy: bool = False
+    ) -> list[tuple[Value, Value]]:
+        table, writes = where(is_playing, self.read(self.layout.preferences), self._table), []
+        cells = touched_cells(table, self._table) or []
+        for cell in cells:
+            state, action = split(cell, self.layout.actions)
+            old, new = self._rank(state), at(table, cell)
+            was_best = action == old.action
+            guess = (
+                old.action,
+                where(was_best, new, old.value),
+                where(was_best, old.bound, maximum(old.bound, new)),
+            )
+            rank = Rank(*self.kernel.variables(guess))
+            # Several changed cells may share a state, and then no guess can be trusted.
+            with self.kernel.when((rank.bound >= rank.value) | (len(cells) > 1)):
+                self.kernel.write(zip(rank, _searched(self.values_in(table, state)), strict=True))
+                if tracks_greedy:
+                    self.kernel.write(self.noting(rank.action != old.action))
+            writes += self._ranking(state, rank)
+        self._read = {}
+        return writes + super().changes(is_playing, carried)
