@@ -188,7 +188,7 @@ class Simulation:
             raise ExperimentError(f"no node has the label {node!r}; the {len(self.labels):,} begin {first}")
         with self._run.at_rest() as run:
             own = {column: values[found[0]] for column, values in run.agents().items()}
-            return agent_state(self.experiment, own, self.labels[found].tolist()[0])
+            return agent_state(self.experiment, run.played - 1, own, self.labels[found].tolist()[0])
 
     @property
     def network(self) -> Network | None:

@@ -153,6 +153,21 @@ def test_a_stored_agent_learns_on_with_its_genes_and_tables():
     assert played.values["a"]["values"].iloc[0].tolist() == pytest.approx(table.to_numpy().ravel(), rel=1e-6)
 
 
+def test_a_stored_agent_keeps_its_decayed_exploration_and_its_scheduled_numbers():
+    experiment = cs.Experiment(
+        agents={"q": cs.QLearning(epsilon=1, epsilon_decay=0.99)},
+        population=cs.Pool(size=2, matches=1),
+        schedule={"agents.q.epsilon_decay": {"at": [2], "values": [0.5]}},
+        match=cs.Match(rounds=10),
+        generations=3,
+        seed=1,
+    )
+    exploration = cs.play(cs.run(experiment).agent(0), "pavlov").values["a"]["exploration"]
+    assert exploration.iloc[0].item() == pytest.approx(0.99**20 * 0.5**11, rel=1e-6)
+    with pytest.raises(cs.ExperimentError, match="schedule: these matches"):
+        cs.play("q", "pavlov", experiment)
+
+
 def test_frozen_agents_answer_a_forced_move_as_the_theory_says():
     game = cs.Pricing(price_count=4)
     a, b = _trained(game, cs.QLearning(epsilon=0.9, initial_values=cs.Gene(0, 9)), rounds=100)

@@ -57,6 +57,8 @@ def pair_setting(source: Source, **tables: Any) -> Experiment:
     cell = cells[0].experiment
     if any(other.experiment.stop for other in cells):
         raise _unused("stop", "these matches are always played to their end")
+    if any(other.experiment.schedule for other in cells):
+        raise _unused("schedule", "these matches are all played with the same numbers")
     for key in ("game", "match", "agents"):
         if any(getattr(other.experiment, key) != getattr(cell, key) for other in cells):
             raise mistake(

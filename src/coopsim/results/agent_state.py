@@ -11,6 +11,7 @@ import pandas as pd
 from coopsim.agents import Agent
 from coopsim.agents.state_names import state_names
 from coopsim.experiment import Experiment
+from coopsim.experiment.periods import period_of
 from coopsim.tracing.layout import LAST_STATE
 
 
@@ -38,7 +39,7 @@ class AgentState:
     last_moves: tuple[str, ...]
     """In a pool of two that carries its state, its own remembered moves, with the latest last."""
     experiment: Experiment
-    """The cell that it lived in."""
+    """The cell that it lived in, with the numbers that a schedule gave it then."""
 
     @property
     def rule(self) -> Agent:
@@ -48,6 +49,7 @@ class AgentState:
     def variables(self) -> dict[str, np.ndarray]:
         """All that may set it apart from others of its type, by the names that its rule uses."""
         variables = {**self.genes, **self.others, next(iter(self.rule.tables())): self.learned}
+        variables["_innate"] = self.innate
         return {name: np.asarray(value) for name, value in variables.items()}
 
     def __repr__(self) -> str:
@@ -57,8 +59,9 @@ class AgentState:
         return f"node {self.node!r}, of type {self.type!r}: {numbers}\n{tables}"
 
 
-def agent_state(experiment: Experiment, own: Mapping[str, Any], label: Any) -> AgentState:
+def agent_state(cell: Experiment, generation: int, own: Mapping[str, Any], label: Any) -> AgentState:
     """`own` is the agent's row of the agents table."""
+    experiment = period_of(cell, generation)
     arena, prefix, rule = experiment.arena, f"{own['type']}.", experiment.agents[own["type"]]
     states = state_names(rule, arena)
 

@@ -197,7 +197,7 @@ class ResultTables:
             raise ExperimentError(f"no node has the label {node!r}; the {len(labels):,} begin {first}")
         [own] = agents.slice(labels.index(label), 1).drop_columns(list(settings)).to_pylist()
         experiment = next(each.experiment for each in self.experiment.cells() if each.settings == settings)
-        return agent_state(experiment, own, own["node"])
+        return agent_state(experiment, own["generation"], own, own["node"])
 
     def snapshots_of(
         self, cell: Choice = 0, replicates: Sequence[int] = (0,), columns: Sequence[str] | None = None

@@ -73,8 +73,11 @@ class RankedAgent(KernelAgent):
         super().__init__(kernel, layout, row, lowest, highest)
         self._table = self.stored(layout.preferences)
         self._read: dict[str, Rank] = {}  # By the state's key, until the pending changes are written.
-        with kernel.loop(layout.states) as state:
-            kernel.write(self._ranking(state, _searched(self.values_in(self._table, state))))
+        self._rank_every_state(self._table)
+
+    def _rank_every_state(self, table: Value) -> None:
+        with self.kernel.loop(self.layout.states) as state:
+            self.kernel.write(self._ranking(state, _searched(self.values_in(table, state))))
 
     def _places(self, state: Any) -> list[Value]:
         """A rank's three, and a fourth that fills their block."""
@@ -108,8 +111,10 @@ class RankedAgent(KernelAgent):
         self, is_playing: Any = True, carried: CarriedCell | None = None, tracks_greedy: bool = False
     ) -> list[tuple[Value, Value]]:
         table, writes = where(is_playing, self.read(self.layout.preferences), self._table), []
-        cells = touched_cells(table, self._table) or []
-        for cell in cells:
+        cells = touched_cells(table, self._table)
+        if cells is None:
+            self._rank_every_state(table)
+        for cell in cells or ():
             state, action = split(cell, self.layout.actions)
             old, new = self._rank(state), at(table, cell)
             was_best = action == old.action
@@ -120,10 +125,10 @@ class RankedAgent(KernelAgent):
             )
             rank = Rank(*self.kernel.variables(guess))
             # Several changed cells may share a state, and then no guess can be trusted.
-            with self.kernel.when((rank.bound >= rank.value) | (len(cells) > 1)):
+            with self.kernel.when((rank.bound >= rank.value) | (len(cells or ()) > 1)):
                 self.kernel.write(zip(rank, _searched(self.values_in(table, state)), strict=True))
                 if tracks_greedy:
                     self.kernel.write(self.noting(rank.action != old.action))
             writes += self._ranking(state, rank)
         self._read = {}
-        return writes + super().changes(is_playing, carried)
+        return writes + super().changes(is_playing, carried, tracks_greedy and cells is None)

@@ -10,6 +10,7 @@ import numpy as np
 from coopsim.agents import Step
 from coopsim.agents.choice import greedy
 from coopsim.engine.agents.kernel_agent import CarriedCell
+from coopsim.engine.agents.writing import write_agents
 from coopsim.engine.batch import Batch
 from coopsim.engine.kernels.compiling import compile_for_batch
 from coopsim.engine.match.options import KernelOptions
@@ -18,10 +19,12 @@ from coopsim.engine.match.player import History, Player, Writes
 from coopsim.engine.match.tallies import PLAYS
 from coopsim.engine.plan import Plan, Run
 from coopsim.engine.variables import REAL, WORD, BatchVariables, scratch
+from coopsim.experiment import Experiment
 from coopsim.lanes.expressions import at
 from coopsim.lanes.kernel import Memory
 from coopsim.lanes.values import DOUBLE, INT, Value, cast, where
 from coopsim.tracing.hooks import action_type
+from coopsim.tracing.lasting import variable_columns
 from coopsim.tracing.layout import Layout
 from coopsim.tracing.program import Program
 
@@ -91,11 +94,7 @@ def transcribe(run: Run, rounds: int, scripts: Mapping[str, Script]) -> dict[str
     store.set("transcript", log)
     store.set("scripted_moves", np.column_stack([_moves(scripts[name], memory, rounds) for name in names]))
     store.set("frozen_agents", [scripts[name].is_frozen for name in names])
-    for row, layout, name in zip(store["rows"][0], layouts, names, strict=True):
-        for variable, values in scripts[name].variables.items():
-            place = layout.fields[variable]
-            words = row[place.word : place.word + place.words]
-            words.view(np.float64 if place.type == DOUBLE else np.float32)[:] = np.ravel(values)
+    write_agents(store, _stored_columns(run.experiment, plan, [scripts[name] for name in names], types))
     batch.advance(1)
     sides = {}
     for agent, (name, layout) in enumerate(zip(names, layouts, strict=True)):
@@ -104,6 +103,21 @@ def transcribe(run: Run, rounds: int, scripts: Mapping[str, Script]) -> dict[str
         roles, states, actions = log[:, agent, :_STEP_COLUMNS].astype(int).T
         sides[name] = Side(roles, states, actions, dict(zip(sizes, tables, strict=False)))
     return sides
+
+
+def _stored_columns(
+    cell: Experiment, plan: Plan, scripts: Sequence[Script], types: Sequence[int]
+) -> dict[str, np.ndarray]:
+    """The variables of the two agents, as columns of the agents table."""
+    shape = 1, len(types), max(program.layout.cells for program in plan.programs)
+    columns: dict[str, np.ndarray] = {}
+    for node, (script, number) in enumerate(zip(scripts, types, strict=True)):
+        name, agent = list(cell.agents.items())[number]
+        for column, variable in variable_columns(name, agent, plan.programs[number], cell.arena).items():
+            if variable in script.variables:
+                values = np.ravel(script.variables[variable])
+                columns.setdefault(column, np.full(shape, np.nan))[0, node, : len(values)] = values
+    return columns
 
 
 def _moves(script: Script, memory: int, rounds: int) -> np.ndarray:
