@@ -60,7 +60,7 @@ def blocks_to_read(values: Iterable[Value]) -> dict[str, Block]:
     for place in filter(_is_scattered, values):
         group, position = _position(place)
         neighbors[group][position] = place
-    blocks = {}
+    blocks: dict[str, Block] = {}
     for left in neighbors.values():
         lowest, highest, size = min(left), max(left), BLOCK_WORDS // words_of(left[min(left)])
         while left and highest - lowest + 1 >= size:

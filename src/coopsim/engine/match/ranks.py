@@ -98,7 +98,8 @@ class RankedAgent(KernelAgent):
 
     def run(self, function: Callable[..., Any], *args: Any) -> Any:
         """The rule's searches of an unchanged row become readings of its rank."""
-        result, swaps = super().run(function, *args), {}
+        result = super().run(function, *args)
+        swaps: dict[str, Value] = {}
         for place in walk([result, *self.pending.values()]):
             if place.op == "place" and place.detail == self._table.detail and not place.sweeps:
                 state, _ = split(place.args[1], self.layout.actions)
