@@ -83,6 +83,6 @@ def open_tables(folder: Path, tables: tuple[str, ...] = TABLES) -> Iterator[dict
             indexes = {table: journal[table] for table in tables}
         for table in tables:
             with reading(folder / TABLE_FILES[table]) as path, suppress(FileNotFoundError):
-                for extent in ParquetSource(files.enter_context(path.open("rb")), path).extents:
+                for extent in ParquetSource(files.enter_context(path.open("rb")), path).extents():
                     indexes[table].add(extent)
         yield indexes

@@ -58,14 +58,19 @@ class ParquetSource:
         # Otherwise damage to the checksums' mark would pass the file off as one that has none.
         if index.get("has_checksums") and not self._checksums.are_present:
             raise ValueError("its checksums are missing or damaged")
-        layouts = [tuple(map(tuple, widths)) for widths in index["layouts"]]
-        self.extents: list[Extent] = []
-        for key, layout, counts in index["cells"]:
-            starts = starts_of(counts_from_json(counts), self.extents[-1].starts[-1] if self.extents else 0)
-            self.extents.append(Extent(Span(key, 0, len(starts) - 1), self, starts, layouts[layout]))
+        self._index = index
         sizes = (footer.row_group(group).num_rows for group in range(footer.num_row_groups))
         self._group_starts = [0, *accumulate(sizes)]
         self._held: tuple[int, Any] = -1, None
+
+    def extents(self) -> list[Extent]:
+        """They refer to this source. If it kept them, the rows that it holds would outlive their use."""
+        layouts = [tuple(map(tuple, widths)) for widths in self._index["layouts"]]
+        extents: list[Extent] = []
+        for key, layout, counts in self._index["cells"]:
+            starts = starts_of(counts_from_json(counts), extents[-1].starts[-1] if extents else 0)
+            extents.append(Extent(Span(key, 0, len(starts) - 1), self, starts, layouts[layout]))
+        return extents
 
     def read(self, start: int, stop: int) -> pa.Table:
         return pa.concat_tables(list(self._rows(start, stop)))
