@@ -130,7 +130,7 @@ def test_mistakes(call, message):
 
 
 def _trained(game, learner, rounds=300):
-    match = cs.Match(rounds=rounds, initial_state="carry")
+    match = cs.Match(rounds=rounds, initial_state="carry" if learner.memory_lasts != "life" else None)
     pool, sweep = cs.Pool(size=2, matches=1), {"match.noise": [0.1, 0]}
     experiment = cs.Experiment(
         game=game, match=match, population=pool, agents={"q": learner}, generations=3, seed=1, sweep=sweep
@@ -180,6 +180,15 @@ def test_frozen_agents_answer_a_forced_move_as_the_theory_says():
             assert (played.values[name]["values"] == agent.learned.to_numpy().ravel()).all(axis=None)
     values = cs.play(a, b, frozen="b").values
     assert [len(values[name].drop_duplicates()) > 1 for name in "ab"] == [True, False]
+
+
+def test_a_frozen_lifelong_memory_follows_the_start_and_the_moves():
+    a, b = _trained(cs.Snowdrift(), cs.Sarsa(memory_lasts="life"))
+    assert cs.play(a, "pavlov").rounds["a.state"].cat.codes[1] == a.others["last_state"]
+    for start in ("CD", "DC"):
+        moves = ["CD".index(move) for move in start]
+        played = cs.play(a, b, frozen=True, start=moves, forced={"a": {1: 1, 2: 0}, "b": {1: 1, 2: 0}})
+        assert played.rounds["a.state"].tolist()[:3] == [start, "DD", "CC"]
 
 
 def test_freezing_leaves_a_fixed_strategy_its_chances():

@@ -27,7 +27,7 @@ def read_scripts(
     frozen, past, forced = _read_frozen(frozen), _read_start(start, duel), _read_forced(forced, duel)
     return {
         name: Script(
-            _variables(name, stored[name], duel) if name in stored else {},
+            _variables(name, stored[name], duel, has_start=bool(past)) if name in stored else {},
             # A fixed strategy's chances are what it is, and no exploration.
             name in frozen and not isinstance(duel.agents[name], FixedStrategy),
             [moves[seat] for moves in past],
@@ -37,7 +37,7 @@ def read_scripts(
     }
 
 
-def _variables(name: str, agent: AgentState, duel: Experiment) -> dict[str, np.ndarray]:
+def _variables(name: str, agent: AgentState, duel: Experiment, has_start: bool) -> dict[str, np.ndarray]:
     known, arena = agent.experiment.arena, duel.arena
     if (known.action_names, known.roles, known.cooperates) != (
         arena.action_names,
@@ -47,7 +47,8 @@ def _variables(name: str, agent: AgentState, duel: Experiment) -> dict[str, np.n
         raise mistake(
             name, "its tables are for a game with other actions or seats; leave out game, to play its own"
         )
-    return {name: values for name, values in agent.variables().items() if name != LAST_STATE}
+    # A start takes the place of the rounds that a lifelong memory holds.
+    return {key: value for key, value in agent.variables().items() if not (has_start and key == LAST_STATE)}
 
 
 def _read_frozen(frozen: Any) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ from coopsim.lanes.kernel import Memory
 from coopsim.lanes.values import DOUBLE, INT, Value, cast, where
 from coopsim.tracing.hooks import action_type
 from coopsim.tracing.lasting import variable_columns
-from coopsim.tracing.layout import Layout
+from coopsim.tracing.layout import LAST_STATE, Layout
 from coopsim.tracing.program import Program
 
 _STEP_COLUMNS = 3  # role, state and action
@@ -173,7 +173,10 @@ class _ScriptedPlayer(Player):
         super().learn(step)
 
     def changes(self, is_playing: Any = True, carried: CarriedCell | None = None) -> Writes:
-        return super().changes(~self._is_frozen & is_playing, carried)
+        agent = self.agent
+        for name in agent.pending.keys() - {LAST_STATE}:
+            agent.pending[name] = where(self._is_frozen, agent.stored(name), agent.pending[name])
+        return super().changes(is_playing, carried)
 
 
 class _ScriptedKernel(PairKernel):
