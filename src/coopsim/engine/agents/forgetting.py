@@ -24,7 +24,7 @@ def forgetting_kernel(program: Program, tracks_greedy: bool) -> Kernel:
     if program.agent.resets == "generation":
         agent.forget(program.forgotten)
         if tracks_greedy:
-            agent.kernel.write(agent.greedy_changes())
+            agent.kernel.write(agent.noting(agent.alters_greedy()))
     return finished_kernel(agent)
 
 
