@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from coopsim.experiment import Experiment, Timeline
+from coopsim.experiment.sample import Range
 from coopsim.experiment.tables import FAMILIES
 from coopsim.genes import LARGEST, Gene
 from coopsim.populations import NetworkPopulation
@@ -34,6 +35,11 @@ def reference() -> str:
         "## [schedule]\n\nEach scheduled key takes a table.\n",
         described(Timeline),
         table(Timeline, Timeline.model_fields),
+    ]
+    parts += [
+        "## [sample]\n\nBesides `count`, each key takes a list or a range.\n",
+        described(Range),
+        table(Range, Range.model_fields),
     ]
     return "\n".join(parts)
 

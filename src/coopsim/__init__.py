@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from coopsim.experiment import (
         Cell as Cell,
         Experiment as Experiment,
+        Range as Range,
         Start as Start,
         Timeline as Timeline,
     )
@@ -100,7 +101,7 @@ _NAMES = {
     "errors": "CoopsimError ExperimentError RunError",
     "evolution": "BestNeighbor BirthDeath DeathBirth Fermi ImitationRule ProportionalImitation Relinking "
     "Tournament TurnoverRule UpdateRule World WrightFisher",
-    "experiment": "Cell Experiment Start Timeline",
+    "experiment": "Cell Experiment Range Start Timeline",
     "games": "Centipede Donation Game GroupGame Match MatrixGame PairGame Pricing PrisonersDilemma "
     "PublicGoods Snowdrift",
     "genes": "Gene Heritable heritable",

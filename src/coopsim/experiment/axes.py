@@ -1,11 +1,12 @@
-"""Reading `sweep` and `cases`."""
+"""Reading `sweep`, `cases` and `sample`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from coopsim.experiment.frozen import FrozenMap, is_list
+from coopsim.experiment.frozen import FrozenMap, frozen, is_list
+from coopsim.experiment.sample import CASES, COUNT, SAMPLE, Range, points_of, sampled_values
 from coopsim.experiment.settings import check_key, flattened, read_value
-from coopsim.mistakes import mistake, shown, under
+from coopsim.mistakes import mistake, shown, suggestion, under
 
 if TYPE_CHECKING:
     from coopsim.experiment.model import Experiment
@@ -32,6 +33,68 @@ def read_sweep(sweep: Any) -> FrozenMap[tuple[Any, ...]]:
                 read[identity] = None
         axes[key] = tuple(value for _, value in read)
     return FrozenMap(axes)
+
+
+def read_sample(sample: Any) -> FrozenMap[Any]:
+    keys = sampled_keys(sample)
+    if not keys:
+        return FrozenMap()
+    count = frozen(keys.pop(COUNT, None))
+    if isinstance(count, bool) or not isinstance(count, int) or not 1 <= count <= MOST_CELLS:
+        problem = "is missing" if count is None else f"is {shown(count)}"
+        raise mistake(COUNT, f"{problem}; give the number of points, from 1 to {MOST_CELLS:,}")
+    if not keys:
+        raise ValueError('needs a key to sample, such as "match.noise" = { between = [0, 0.1] }')
+    read: dict[str, Any] = {COUNT: count}
+    for key, values in keys.items():
+        if key.startswith(CASES):
+            if not is_list(values) or not len(values) or len({*map(str, values)}) < len(values):
+                raise mistake(key, "must be a list of the axis's cases, each once")
+            read[key] = tuple(map(str, values))
+        elif is_list(values):
+            read |= read_sweep({key: values})
+        elif isinstance(values, Mapping | Range):
+            check_key(key)
+            with under(key):
+                read[key] = Range(**dict(values))
+        else:
+            raise mistake(
+                key, f"must be a list, or a range such as {{ between = [0, 1] }}, not {shown(values)}"
+            )
+    points_of(read)
+    return FrozenMap(read)
+
+
+def sampled_keys(sample: Any) -> dict[str, Any]:
+    """A sample's count, lists and ranges by dotted key."""
+
+    def entries(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+        for name, value in table.items():
+            if isinstance(value, Mapping) and value and value.keys().isdisjoint(Range.model_fields):
+                yield from entries(value, f"{prefix}{name}.")
+            else:
+                yield f"{prefix}{name}", value
+
+    return _each_once(
+        entries(table_of(None if sample is False else sample, "a count, and keys to sample"), "")
+    )
+
+
+def check_sample(experiment: "Experiment") -> None:
+    """Its keys must fit the experiment's cases and sweeps."""
+    for key, names in experiment.sample.items():
+        if not key.startswith(CASES):
+            continue
+        if (axis := key.removeprefix(CASES)) not in experiment.cases:
+            known = suggestion(axis, experiment.cases, "axes") if experiment.cases else "there are none"
+            raise mistake(f"sample.{key}", f"no axis has this name; {known}")
+        if unknown := [name for name in names if name not in experiment.cases[axis]]:
+            known = suggestion(unknown[0], experiment.cases[axis], "cases")
+            raise mistake(f"sample.{key}", f"no case is named {unknown[0]!r}; {known}")
+    if experiment.sample and SAMPLE in (*experiment.cases, *experiment.measures):
+        raise mistake(
+            SAMPLE, "its points are numbered in a column `sample`; rename the axis or measure of that name"
+        )
 
 
 def read_cases(cases: Any) -> FrozenMap[FrozenMap[FrozenMap[Any]]]:
@@ -82,10 +145,14 @@ def settings_of(case: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in case.items() if key not in ("sweep", OVERRIDABLE)}
 
 
-def sweeps_of(experiment: "Experiment") -> list[Mapping[str, tuple[Any, ...]]]:
-    """The cases' own sweeps, and then the experiment's."""
+def sweeps_of(experiment: "Experiment") -> list[Mapping[str, Sequence[Any]]]:
+    """The cases' own sweeps, the values that the sample takes, and then the experiment's sweep."""
     cases = (case for named in experiment.cases.values() for case in named.values())
-    return [*(case["sweep"] for case in cases if "sweep" in case), experiment.sweep]
+    return [
+        *(case["sweep"] for case in cases if "sweep" in case),
+        sampled_values(experiment.sample),
+        experiment.sweep,
+    ]
 
 
 def _read_keys(keys: Any) -> tuple[str, ...]:

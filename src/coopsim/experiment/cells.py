@@ -8,11 +8,12 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from coopsim.errors import ExperimentError
-from coopsim.experiment.axes import MOST_CELLS, settings_of, sweeps_of
+from coopsim.experiment.axes import MOST_CELLS, check_sample, settings_of, sweeps_of
 from coopsim.experiment.axis_checks import check_axes
 from coopsim.experiment.contradictions import LAST_UNCHECKED_FORMAT
 from coopsim.experiment.labels import is_plain, labels
 from coopsim.experiment.periods import check_not_overruled
+from coopsim.experiment.sample import CASES, SAMPLE, keys_of_sample, points_of
 from coopsim.experiment.settings import by_first_part, path_of, table_after
 from coopsim.mistakes import mistake
 
@@ -38,12 +39,13 @@ class Cell:
 
 def expand(experiment: "Experiment") -> list[Cell]:
     """The cells, each checked. The last axis changes fastest."""
+    check_sample(experiment)
     _check_size(experiment)
     columns = _columns(experiment)
     builder = _Builder(experiment)
     cells = []
     for names, layers, swept in _combinations(experiment):
-        settings = dict.fromkeys((*experiment.cases, *columns)) | names
+        settings = dict.fromkeys((*names, *columns)) | names
         settings |= {key: columns[key][_identity(value)] for key, value in swept.items()}
         try:
             cells.append(Cell(settings, builder.build(layers)))
@@ -64,8 +66,9 @@ def _check_size(experiment: "Experiment") -> None:
     def size(sweep: Mapping[str, Any]) -> int:
         return prod(map(len, sweep.values()))
 
-    count = size(experiment.sweep) * prod(
-        sum(size(case.get("sweep", {})) for case in named.values()) for named in experiment.cases.values()
+    count = size(experiment.sweep) * sum(
+        prod(sum(size(case.get("sweep", {})) for _, case in cases) for cases in _cases_at(experiment, point))
+        for point in points_of(experiment.sample)
     )
     if count > MOST_CELLS:
         raise mistake("sweep", f"it makes {count:,} cells, and the limit is {MOST_CELLS:,}; split the study")
@@ -92,18 +95,30 @@ def _columns(experiment: "Experiment") -> dict[str, dict[Any, Any]]:
     return columns
 
 
-def _combinations(experiment: "Experiment") -> Iterator[tuple[dict[str, str], list[Layer], dict[str, Any]]]:
-    for chosen in product(*(named.items() for named in experiment.cases.values())):
-        names = {axis: name for axis, (name, _) in zip(experiment.cases, chosen, strict=True)}
-        layers = [settings_of(case) for _, case in chosen]
-        axes: dict[str, Any] = {}
-        for sweep in (*(case.get("sweep", {}) for _, case in chosen), experiment.sweep):
-            if twice := sorted(axes.keys() & sweep.keys()):
-                raise mistake(twice[0], f"is swept twice where {_described(names)}; keep one of the sweeps")
-            axes |= sweep
-        for values in product(*axes.values()):
-            swept = dict(zip(axes, values, strict=True))
-            yield names, [*layers, swept], swept
+def _cases_at(experiment: "Experiment", point: Mapping[str, Any]) -> list[list[tuple[str, Any]]]:
+    """For each axis, its named cases: all of them, or the one that this point of the sample has."""
+    return [
+        [(name, case) for name, case in named.items() if point.get(CASES + axis, name) == name]
+        for axis, named in experiment.cases.items()
+    ]
+
+
+def _combinations(experiment: "Experiment") -> Iterator[tuple[dict[str, Any], list[Layer], dict[str, Any]]]:
+    for number, point in enumerate(points_of(experiment.sample)):
+        sampled = {key: (value,) for key, value in keys_of_sample(point).items()}
+        for chosen in product(*_cases_at(experiment, point)):
+            names: dict[str, Any] = {SAMPLE: number} if point else {}
+            names |= {axis: name for axis, (name, _) in zip(experiment.cases, chosen, strict=True)}
+            layers = [settings_of(case) for _, case in chosen]
+            axes: dict[str, Any] = {}
+            for sweep in (*(case.get("sweep", {}) for _, case in chosen), sampled, experiment.sweep):
+                if twice := sorted(axes.keys() & sweep.keys()):
+                    problem = "both swept and sampled" if twice[0] in sampled else "swept twice"
+                    raise mistake(twice[0], f"is {problem} where {_described(names)}; keep one of the two")
+                axes |= sweep
+            for values in product(*axes.values()):
+                swept = dict(zip(axes, values, strict=True))
+                yield names, [*layers, swept], swept
 
 
 class _Builder:
@@ -117,7 +132,7 @@ class _Builder:
         groups = [by_first_part({path_of(key): value for key, value in layer.items()}) for layer in layers]
         values = {}
         for name, value in vars(self.experiment).items():
-            if name not in ("sweep", "cases"):
+            if name not in ("sweep", "cases", "sample"):
                 edits = [group[name] for group in groups if name in group]
                 # By identity, since 1, 1.0 and true are equal but not equally valid.
                 key = name, *(tuple((path, id(item)) for path, item in edit.items()) for edit in edits)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coopsim.experiment.axes import OVERRIDABLE, settings_of
 from coopsim.experiment.facts import Effects, Fact, facts_of, is_default, is_kind, is_within
+from coopsim.experiment.sample import sampled_values
 from coopsim.experiment.settings import Path, merged, path_of
 from coopsim.experiment.tables import FAMILIES
 from coopsim.mistakes import dotted, mistake
@@ -26,7 +27,7 @@ class Setting:
     """A key that a case sets, or that a sweep varies."""
 
     owner: Path
-    """Where it is written: ("sweep",), ("cases", AXIS, NAME) or ("cases", AXIS, NAME, "sweep")."""
+    """Where it is written: ("sweep",), ("sample",), ("cases", AXIS, NAME) or that with "sweep" added."""
     path: Path
     values: Sequence[Any]
     overridable: Sequence[Path] = ()
@@ -72,7 +73,7 @@ class Settings:
                 for setting in swept_settings(("cases", axis, name, "sweep"), case.get("sweep", {})):
                     group = Group((last, len(setting.path)), axis, setting.path)
                     self._groups.setdefault(group, {})[name] = setting
-        for setting in swept_settings(("sweep",), experiment.sweep):
+        for setting in varied_in_every_cell(experiment):
             self._groups[Group((last, len(setting.path)), None, setting.path)] = {None: setting}
         every = [setting for group in self._groups.values() for setting in group.values()]
         self._effects = effects_among(vars(experiment), every)
@@ -117,6 +118,11 @@ def case_settings(axis: str, name: str, case: Mapping[str, Any]) -> list[Setting
 
 def swept_settings(owner: Path, sweep: Mapping[str, Any]) -> list[Setting]:
     return [Setting(owner, path_of(key), values) for key, values in sweep.items()]
+
+
+def varied_in_every_cell(experiment: "Experiment") -> list[Setting]:
+    sampled = swept_settings(("sample",), sampled_values(experiment.sample))
+    return [*sampled, *swept_settings(("sweep",), experiment.sweep)]
 
 
 def effects_among(data: Mapping[str, Any], settings: Sequence[Setting]) -> Effects:

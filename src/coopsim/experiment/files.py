@@ -11,7 +11,7 @@ from coopsim.errors import ExperimentError
 
 LARGEST_FILE = 64 * 2**20
 _PATH_KEY = re.compile(
-    r".*\.population\.path|(\.sweep|\.cases\.(?!.*\.(agents|game|evolution)\.).+)?\.start(\.folder)?"
+    r".*\.population\.path|(\.sweep|\.sample|\.cases\.(?!.*\.(agents|game|evolution)\.).+)?\.start(\.folder)?"
 )
 
 

@@ -14,7 +14,7 @@ from coopsim.agents import Agent, Arena
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment import periods, placement
 from coopsim.experiment.arena import arena_of
-from coopsim.experiment.axes import read_cases, read_sweep
+from coopsim.experiment.axes import read_cases, read_sample, read_sweep
 from coopsim.experiment.cells import Cell, expand
 from coopsim.experiment.checks import check_together
 from coopsim.experiment.files import read_toml, with_paths_from
@@ -107,6 +107,10 @@ class Experiment(Spec):
     cases: Annotated[Mapping[str, Mapping[str, Mapping[str, Any]]], PlainValidator(read_cases)] = Field(
         FrozenMap(), description="Named axes, each with named sets of settings that change together."
     )
+    sample: Annotated[Mapping[str, Any], PlainValidator(read_sample)] = Field(
+        FrozenMap(),
+        description="A count of points, and the lists or ranges of the keys that they spread over.",
+    )
 
     if not TYPE_CHECKING:
 
@@ -160,7 +164,7 @@ class Experiment(Spec):
         return toml_text(self.to_dict(folder))
 
     def cells(self) -> list[Cell]:
-        """Every combination of cases and swept values; one, if there are neither."""
+        """Every combination of sampled points, cases and swept values; one, if there are none."""
         if not hasattr(self, "_cells"):
             object.__setattr__(self, "_cells", expand(self))
         return list(object.__getattribute__(self, "_cells"))

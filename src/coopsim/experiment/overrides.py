@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from coopsim.experiment.axes import OVERRIDABLE, case_parts, swept_keys, table_of
+from coopsim.experiment.axes import OVERRIDABLE, case_parts, sampled_keys, swept_keys, table_of
 from coopsim.experiment.facts import Effects, is_within
 from coopsim.experiment.frozen import is_list
 from coopsim.experiment.override_checks import (
@@ -13,6 +13,7 @@ from coopsim.experiment.override_checks import (
     effects_of,
 )
 from coopsim.experiment.periods import check_not_overruled
+from coopsim.experiment.sample import COUNT, Range, keys_of_sample
 from coopsim.experiment.settings import (
     Path,
     applied,
@@ -35,7 +36,7 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
     """The data, changed so that every cell ends with these settings."""
     paths = {path_of(key): value for key, value in flattened(settings)}
     for path in paths:
-        if path[0] not in ("format", "seed", "measures", "sweep", "cases"):
+        if path[0] not in ("format", "seed", "measures", "sweep", "cases", "sample"):
             check_key(".".join(path))
     groups = by_first_part(paths)
     with under("sweep"):
@@ -43,6 +44,13 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
     with under("cases"):
         cases = _with_cases_changed(data.get("cases"), groups.pop("cases", {}))
     new_axes = {".".join(path): values for path, values in groups.pop("sweep", {}).items()}
+    with under("sample"):
+        sample = _with_sample_changed(data.get("sample"), groups.pop("sample", {}))
+    # From here on a sampled key is treated as a swept one.
+    sampled = keys_of_sample(sample)
+    if twice := [key for key in sampled if not is_absent((sweep | new_axes).get(key))]:
+        raise mistake(twice[0], "is both swept and sampled; keep one of the two")
+    sweep, new_axes = sweep | sampled, {key: axis for key, axis in new_axes.items() if key not in sampled}
     paths = {path: value for path, value in paths.items() if path[0] in groups}
     before = dict(data, cases={axis: dict(named) for axis, named in cases.items()}, sweep=sweep | new_axes)
     effects = effects_of(before, paths)
@@ -84,7 +92,23 @@ def overridden(data: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str
     check_not_overruled(schedule, map(".".join, paths))
     check_overrides_stand(changed, paths, effects)
     check_size_stands(before, paths, uses_own_table=KIND not in replaced)
-    return changed
+    kept = [key for key in sample if key not in sampled or key in changed["sweep"]]
+    sample = {key: changed["sweep"].pop(key) if key in sampled else sample[key] for key in kept}
+    return changed | {"sample": {} if sampled and list(sample) == [COUNT] else sample}
+
+
+def _with_sample_changed(sample: Any, settings: dict[Path, Any]) -> dict[str, Any]:
+    keys = sampled_keys(settings.pop((), sample))
+    for path, value in settings.items():
+        key, owner = ".".join(path), ".".join(path[:-1])
+        if path[-1] in Range.model_fields:
+            old = keys.get(owner, {})
+            keys[owner] = {**({} if is_list(old) else dict(old)), path[-1]: value}
+        elif not is_absent(value):
+            keys[key] = value
+        elif keys.pop(key, None) is None:
+            raise mistake(key, f"is not sampled; {suggestion(key, keys, 'keys') if keys else 'nothing is'}")
+    return keys
 
 
 def _with_cases_changed(cases: Any, settings: dict[Path, Any]) -> dict[str, dict[str, Any]]:

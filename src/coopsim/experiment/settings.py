@@ -175,7 +175,8 @@ def _edited(name: str, table: Any, settings: Mapping[Path, Any]) -> Draft:
         value = edit.pop((), draft.get(key))
         if edit:
             value = _edited_value(name, key, value, edit)
-        if is_absent(value) and key in fields and fields[key].default is None:
+        # A key that this kind lacks may have been set for another, by an earlier case.
+        if is_absent(value) and (fields[key].default is None if key in fields else key in draft):
             draft.pop(key, None)
             continue
         draft[key] = value

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from coopsim.experiment.axes import settings_of
 from coopsim.experiment.facts import is_within
+from coopsim.experiment.sample import keys_of_sample, sampled_values
 from coopsim.experiment.settings import Path, applied, is_absent, opened, path_of
 from coopsim.experiment.tables import read_table
 from coopsim.mistakes import dotted, mistake
@@ -34,7 +35,11 @@ _Layer = dict[Path, _Edit]
 def check_sizes(experiment: "Experiment") -> None:
     """Follow each table that a case or a sweep replaces, or gives another kind, through its settings."""
     cases = [case for named in experiment.cases.values() for case in named.values()]
-    keys = [*experiment.sweep, *(key for case in cases for key in (*case, *case.get("sweep", ())))]
+    keys = [
+        *experiment.sweep,
+        *keys_of_sample(experiment.sample),
+        *(key for case in cases for key in (*case, *case.get("sweep", ()))),
+    ]
     paths = dict.fromkeys(map(path_of, keys))
     if POPULATION in paths or KIND in paths:
         for layers in _layers(experiment, POPULATION):
@@ -135,7 +140,7 @@ def _layers(experiment: "Experiment", table: Path) -> Iterator[list[_Layer]]:
             choices.append((layer, swept((*owner, "sweep"), case.get("sweep", {}))))
         touching = [choice for choice in choices if any(choice)]
         axes.append(touching + [({}, {})] * (len(touching) < len(choices)))
-    everywhere = swept(("sweep",), experiment.sweep)
+    everywhere = swept(("sample",), sampled_values(experiment.sample)) | swept(("sweep",), experiment.sweep)
     for chosen in product(*axes):
         sweep = {path: edits for _, own in chosen for path, edits in own.items()} | everywhere
         for edits in product(*sweep.values()):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from coopsim.experiment.contradictions import Setting, swept_settings
+from coopsim.experiment.contradictions import Setting, swept_settings, varied_in_every_cell
 from coopsim.experiment.facts import is_table
 from coopsim.experiment.payoffs import possible_types
 from coopsim.experiment.periods import turning_points
@@ -68,8 +68,9 @@ def _swept(experiment: "Experiment", cells: Sequence["Cell"]) -> Iterator[tuple[
             by_case[cell.settings[axis]].append(cell)
         for name, case in named.items():
             for setting in swept_settings(("cases", axis, name, "sweep"), case.get("sweep", {})):
-                yield setting, by_case[name]
-    yield from ((setting, cells) for setting in swept_settings(("sweep",), experiment.sweep))
+                if by_case[name]:
+                    yield setting, by_case[name]
+    yield from ((setting, cells) for setting in varied_in_every_cell(experiment))
 
 
 def _varied_keys(setting: Setting) -> list[Path]:

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from coopsim.experiment.own_measures import FunctionName
+from coopsim.experiment.sample import COUNT, keys_of_sample
 from coopsim.experiment.start import InMemory
 from coopsim.experiment.tables import with_usual_values
 from coopsim.genes import Gene
@@ -82,8 +83,8 @@ def describe(experiment: Mapping[str, Any]) -> list[Paragraph]:
     cases = experiment.get("cases", {})
     layers = [case for named in cases.values() for case in named.values()]
     swept = {key for layer in (experiment, *layers) for key in layer.get("sweep", {})}
-    always = experiment.get("sweep", {}).keys()
-    varied = swept | {key for layer in layers for key in layer}
+    always = {*experiment.get("sweep", {}), *keys_of_sample(experiment.get("sample", {}))}
+    varied = swept | always | {key for layer in layers for key in layer}
 
     def paragraph(topic: str, place: str, table: Mapping[str, Any] | None, absent: str = "") -> Paragraph:
         if {place, place.partition(".")[0], f"{place}.kind"} & always:
@@ -115,6 +116,8 @@ def describe(experiment: Mapping[str, Any]) -> list[Paragraph]:
         paragraphs.append(Paragraph("Measures", "Besides the usual ones, the user's own.", _keys(measures)))
     if experiment.get("sweep"):
         paragraphs.append(Paragraph("Sweep", f"{_sweep(experiment['sweep'])}."))
+    if sample := experiment.get("sample"):
+        paragraphs.append(Paragraph("Sample", _sample(sample)))
     for axis, named in cases.items():
         texts = [f"{name} ({_case(case)})" for name, case in named.items()]
         paragraphs.append(Paragraph(f"Cases: {axis}", f"{_listed(texts, '; ')}."))
@@ -192,6 +195,17 @@ def _listed(texts: list[str], separator: str = ", ") -> str:
 
 def _sweep(sweep: Mapping[str, Any]) -> str:
     return "; ".join(f"{key} takes {_listed([_value(v) for v in values])}" for key, values in sweep.items())
+
+
+def _sample(sample: Mapping[str, Any]) -> str:
+    def takes(values: Any) -> str:
+        if not isinstance(values, Mapping):
+            return f"takes {_listed([_value(value) for value in values])}"
+        low, high = map(value_text, values["between"])
+        return f"lies between {low} and {high}" + ", on a logarithmic scale" * bool(values.get("log"))
+
+    axes = "; ".join(f"{key} {takes(values)}" for key, values in sample.items() if key != COUNT)
+    return f"{counted(sample[COUNT], 'point')}, spread evenly: {axes}."
 
 
 def _case(case: Mapping[str, Any]) -> str:

@@ -71,7 +71,7 @@ def plain_data(experiment: "Experiment", folder: Path | None) -> dict[str, Any]:
     def plain_settings(table: Mapping[str, Any], owner: tuple[str, ...] = ()) -> dict[str, Any]:
         return {
             key: plain_settings(value, (*owner, key))
-            if key == "sweep"
+            if key in ("sweep", "sample")
             else plain(value, path_of(key), partial(ordered.may_change, owner, path_of(key)))
             for key, value in table.items()
         }

@@ -33,7 +33,7 @@ class Prediction:
 
 def predict(experiment: "Experiment") -> Prediction | None:
     """The exact values of one cell's measures, or None if no theory here applies or the cell is too large."""
-    if experiment.sweep or experiment.cases:
+    if experiment.sweep or experiment.cases or experiment.sample:
         raise ExperimentError("predict takes one cell: pass cell.experiment for each of experiment.cells()")
     experiment = experiment.cells()[0].experiment
     if experiment.relinking or experiment.stop or experiment.start or experiment.schedule:

@@ -6,6 +6,7 @@ from coopsim.viz.genes import plot_gene
 from coopsim.viz.heatmap import plot_heatmap
 from coopsim.viz.network import plot_network
 from coopsim.viz.report import write_report
+from coopsim.viz.sample import plot_sample
 from coopsim.viz.series import plot_series
 from coopsim.viz.strategies import plot_strategies
 from coopsim.viz.sweep import plot_sweep
@@ -16,6 +17,7 @@ __all__ = [
     "plot_gene",
     "plot_heatmap",
     "plot_network",
+    "plot_sample",
     "plot_series",
     "plot_strategies",
     "plot_sweep",

@@ -4,6 +4,7 @@ from matplotlib.axes import Axes
 
 from coopsim.results import ResultTables
 from coopsim.viz.heatmap import plot_heatmap
+from coopsim.viz.sample import plot_sample, sampled_axes
 from coopsim.viz.series import plot_series
 from coopsim.viz.summaries import ACTION, Summary
 from coopsim.viz.sweep import plot_sweep
@@ -13,11 +14,13 @@ _MOST_OVER_TIME = 4
 
 
 def plot(results: ResultTables, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """A measure over time, against a swept key, or as a heat map over two.
+    """A measure over time, against a swept or sampled key, or as a heat map over two.
 
     By default it is cooperation, or in a game that has none, each action's share.
     """
     summary = Summary.of(results, measure)
+    if sampled_axes(summary):
+        return plot_sample(results, measure, ax=ax)
     if is_best_over_time(summary) and (results.stores("series") or len(results.cells) == 1):
         return plot_series(results, measure, ax=ax)
     return (plot_heatmap if is_best_as_map(summary) else plot_sweep)(results, measure, ax=ax)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from coopsim.experiment.sample import sampled_values
 from coopsim.experiment.words import shown_settings
 from coopsim.results import ResultTables
 from coopsim.results.folder import read_plan
@@ -19,6 +20,7 @@ class CellSettings:
         self.description: dict[str, Any] = (
             self._plan.description if self._plan else shown_settings(results.experiment)
         )
+        self.sampled = sampled_values(self.description.get("sample", {}))
         self.cells: list[dict[Any, Any]] = results.cells.to_dict("records") or [{}]
         """Each cell's value on each axis."""
 
@@ -29,8 +31,8 @@ class CellSettings:
         layers = [self.description, *cases.values()]
         swept = {
             axis: self._swept(shown, axis, values)
-            for layer in layers
-            for axis, values in layer.get("sweep", {}).items()
+            for sweep in (*(layer.get("sweep", {}) for layer in layers), self.sampled)
+            for axis, values in sweep.items()
             if _leads_to(axis, key) and not is_absent(shown.get(axis))
         }
         # Within a layer, a whole table comes before the keys that edit it.
@@ -55,7 +57,7 @@ class CellSettings:
         """A column shows a table or a gene as a label. The labels first appear in the order of the values."""
         if shown[axis] in values:
             return shown[axis]
-        cases = self.description.get("cases", {})
+        cases = {} if axis in self.sampled else self.description.get("cases", {})
         alike = (cell for cell in self._all_cells if all(cell[name] == shown[name] for name in cases))
         return dict(zip(dict.fromkeys(cell[axis] for cell in alike), values, strict=False)).get(shown[axis])
 

@@ -29,7 +29,7 @@ class Inputs:
         self._as_read = {Path(p.path): p.content_hash for p in populations if isinstance(p, NetworkFile)}
         changes = {
             name: self._relocated(getattr(experiment, name))
-            for name in ("population", "start", "sweep", "cases")
+            for name in ("population", "start", "sweep", "cases", "sample")
         }
         self._experiment = experiment.model_copy(update=changes)
 

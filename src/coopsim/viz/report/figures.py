@@ -17,6 +17,7 @@ from coopsim.viz.lines import MOST_NAMED
 from coopsim.viz.names import cell_text, measure_label
 from coopsim.viz.network import plot_network
 from coopsim.viz.report.checks import Checks
+from coopsim.viz.sample import sampled_axes
 from coopsim.viz.series import plot_series
 from coopsim.viz.settings import CellSettings
 from coopsim.viz.strategies import plot_strategies
@@ -81,8 +82,9 @@ def _overview(results: ResultTables, settings: CellSettings, cell: int) -> Capti
     for measure, subject in subjects.items():
         if is_over_time:
             text = "over time" + ": the mean of the replicates, in a 95% band" * int(has_replicates)
+        elif sampled_axes(summary := Summary.of(results, measure)):
+            text = "at each point of the sample, against the key that explains most of it"
         else:
-            summary = Summary.of(results, measure)
             lines = len(summary.table) / summary.table[summary.varied[0]].nunique()
             has_intervals = has_replicates and not is_best_as_map(summary) and lines <= MOST_NAMED
             when = (
