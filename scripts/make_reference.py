@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from coopsim.experiment import Experiment, Timeline
+from coopsim.experiment import Experiment, Precision, Timeline
 from coopsim.experiment.sample import Range
 from coopsim.experiment.tables import FAMILIES
 from coopsim.genes import LARGEST, Gene
@@ -29,6 +29,7 @@ BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 def reference() -> str:
     top = [key for key in Experiment.model_fields if key not in FAMILIES]
     parts = [OPENING, "## Top level\n", table(Experiment, top)]
+    parts += ["### replicates, as a table\n", described(Precision), table(Precision, Precision.model_fields)]
     for name, family in FAMILIES.items():
         parts += section(name, family)
     parts += [

@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from coopsim.experiment import (
         Cell as Cell,
         Experiment as Experiment,
+        Precision as Precision,
         Range as Range,
         Start as Start,
         Timeline as Timeline,
@@ -91,6 +92,7 @@ if TYPE_CHECKING:
     from coopsim.runner import estimate as estimate, run as run
     from coopsim.simulation import Simulation as Simulation
     from coopsim.stopping import Stop as Stop, StoppingRule as StoppingRule
+    from coopsim.thresholds import Crossing as Crossing, threshold as threshold
 
 __version__: str
 _NAMES = {
@@ -101,7 +103,7 @@ _NAMES = {
     "errors": "CoopsimError ExperimentError RunError",
     "evolution": "BestNeighbor BirthDeath DeathBirth Fermi ImitationRule ProportionalImitation Relinking "
     "Tournament TurnoverRule UpdateRule World WrightFisher",
-    "experiment": "Cell Experiment Range Start Timeline",
+    "experiment": "Cell Experiment Precision Range Start Timeline",
     "games": "Centipede Donation Game GroupGame Match MatrixGame PairGame Pricing PrisonersDilemma "
     "PublicGoods Snowdrift",
     "genes": "Gene Heritable heritable",
@@ -112,6 +114,7 @@ _NAMES = {
     "runner": "estimate run",
     "simulation": "Simulation",
     "stopping": "Stop StoppingRule",
+    "thresholds": "Crossing threshold",
 }
 _MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
 

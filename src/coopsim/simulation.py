@@ -13,8 +13,9 @@ import pandas as pd
 
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Cell, Experiment, check_can_run
-from coopsim.experiment.model import MOST_REPLICATES, draw_seed
+from coopsim.experiment.model import draw_seed
 from coopsim.experiment.periods import period_of, with_settings_from
+from coopsim.experiment.replicates import MOST_REPLICATES
 from coopsim.mistakes import mistake, suggestion
 from coopsim.populations import Lattice, Network
 from coopsim.results.agent_state import AgentState, agent_state

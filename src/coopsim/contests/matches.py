@@ -13,7 +13,7 @@ from coopsim.agents.state_names import SEAT_NAMES, state_names
 from coopsim.contests.entrants import Entrant, Source, find_agent, pair_setting, placed, read_count
 from coopsim.contests.scripts import read_scripts
 from coopsim.experiment import Experiment
-from coopsim.experiment.model import MOST_REPLICATES
+from coopsim.experiment.replicates import MOST_REPLICATES
 from coopsim.experiment.tables import given_keys
 from coopsim.games import Match, PairGame
 from coopsim.mistakes import mistake

@@ -13,6 +13,7 @@ from coopsim.experiment.axis_checks import check_axes
 from coopsim.experiment.contradictions import LAST_UNCHECKED_FORMAT
 from coopsim.experiment.labels import is_plain, labels
 from coopsim.experiment.periods import check_not_overruled
+from coopsim.experiment.replicates import Precision, count_of_cell
 from coopsim.experiment.sample import CASES, SAMPLE, keys_of_sample, points_of
 from coopsim.experiment.settings import by_first_part, path_of, table_after
 from coopsim.mistakes import mistake
@@ -32,6 +33,8 @@ class Cell:
     """The cell's value in each axis's column: a plain scalar, short text, or None where it has none."""
     experiment: "Experiment"
     """What to run, with every default filled in, and no sweep or cases."""
+    precision: Precision | None = None
+    """If there is one, it decides the replicates, and the experiment has the most that there may be."""
 
     def __str__(self) -> str:
         return _described(self.settings)
@@ -40,15 +43,18 @@ class Cell:
 def expand(experiment: "Experiment") -> list[Cell]:
     """The cells, each checked. The last axis changes fastest."""
     check_sample(experiment)
-    _check_size(experiment)
+    count = _count_cells(experiment)
     columns = _columns(experiment)
     builder = _Builder(experiment)
-    cells = []
+    cells: list[Cell] = []
     for names, layers, swept in _combinations(experiment):
         settings = dict.fromkeys((*names, *columns)) | names
         settings |= {key: columns[key][_identity(value)] for key, value in swept.items()}
         try:
-            cells.append(Cell(settings, builder.build(layers)))
+            values = builder.build(layers)
+            replicates = values.pop("replicates")
+            own = experiment.as_cell(values | {"replicates": count_of_cell(replicates, len(cells), count)})
+            cells.append(Cell(settings, own, replicates if isinstance(replicates, Precision) else None))
         except ExperimentError as error:
             if not settings:
                 raise
@@ -62,7 +68,7 @@ def _described(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{column} = {value}" for column, value in settings.items() if value is not None)
 
 
-def _check_size(experiment: "Experiment") -> None:
+def _count_cells(experiment: "Experiment") -> int:
     def size(sweep: Mapping[str, Any]) -> int:
         return prod(map(len, sweep.values()))
 
@@ -72,6 +78,7 @@ def _check_size(experiment: "Experiment") -> None:
     )
     if count > MOST_CELLS:
         raise mistake("sweep", f"it makes {count:,} cells, and the limit is {MOST_CELLS:,}; split the study")
+    return count
 
 
 def _identity(value: Any) -> Any:
@@ -122,13 +129,13 @@ def _combinations(experiment: "Experiment") -> Iterator[tuple[dict[str, Any], li
 
 
 class _Builder:
-    """Makes cells' experiments. Each distinct table is built once and then shared."""
+    """Makes the tables of cells. Each distinct table is built once and then shared."""
 
     def __init__(self, experiment: "Experiment") -> None:
         self.experiment = experiment
         self.built: dict[Any, Any] = {}
 
-    def build(self, layers: list[Layer]) -> "Experiment":
+    def build(self, layers: list[Layer]) -> dict[str, Any]:
         groups = [by_first_part({path_of(key): value for key, value in layer.items()}) for layer in layers]
         values = {}
         for name, value in vars(self.experiment).items():
@@ -140,4 +147,4 @@ class _Builder:
                     self.built[key] = table_after(name, value, edits)
                 values[name] = self.built[key]
         check_not_overruled(values["schedule"], (key for layer in layers for key in layer))
-        return self.experiment.as_cell(values)
+        return values

@@ -24,6 +24,7 @@ from coopsim.experiment.output import Output
 from coopsim.experiment.overrides import overridden
 from coopsim.experiment.own_measures import read_measures
 from coopsim.experiment.payoffs import check_expected_payoffs, default_payoffs, shared_default
+from coopsim.experiment.replicates import read_replicates
 from coopsim.experiment.start import Start
 from coopsim.experiment.tables import given_keys, read_agents, read_table
 from coopsim.experiment.timelines import Timeline, read_schedule
@@ -39,7 +40,6 @@ from coopsim.stopping import Stop
 from coopsim.wording import counted
 
 FORMAT = 2
-MOST_REPLICATES = 10**7
 MOST_GENERATIONS = 10**9
 
 
@@ -59,7 +59,9 @@ class Experiment(Spec):
     seed: int | None = Field(
         None, ge=0, lt=2**63, description="Fixes every random number; by default one is drawn and recorded."
     )
-    replicates: int = Field(10, ge=1, le=MOST_REPLICATES, description="Independent runs of each cell.")
+    replicates: Annotated[Any, PlainValidator(read_replicates)] = Field(
+        10, description="Independent runs of each cell: a number, a list with one for each, or a precision."
+    )
     generations: int = Field(
         100, ge=1, le=MOST_GENERATIONS, description="The length of a run. Generations are numbered from 0."
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 from coopsim.experiment.frozen import FrozenMap, frozen
 from coopsim.experiment.own_measures import read_measures
+from coopsim.experiment.replicates import Precision, read_replicates
 from coopsim.experiment.tables import (
     FAMILIES,
     SCALARS,
@@ -48,7 +49,7 @@ def check_key(key: str) -> None:
             raise mistake(key, f"names nothing; did you mean {table}.{key}?")
         known = suggestion(first, (*FAMILIES, *SCALARS, "schedule"), "first parts of a key")
         raise mistake(key, f"names nothing; {known}")
-    if first in SCALARS and rest:
+    if first in SCALARS and rest and not (first == "replicates" and rest[0] in Precision.model_fields):
         raise mistake(key, f"names nothing; {first} is not a table")
 
 
@@ -101,6 +102,8 @@ def applied(name: str, value: Any, settings: Mapping[Path, Any]) -> Any:
         return {"burn_in": None, "measures": {}, "schedule": {}}.get(name, value) if value is False else value
     if name == "measures":
         return _edited_measures(value, inner)
+    if name == "replicates":
+        return _edited_precision(value, inner)
     if name == "schedule":
         return edited_schedule(value, inner)
     if name not in FAMILIES:
@@ -127,6 +130,8 @@ def table_after(name: str, value: Any, edits: Sequence[Mapping[Path, Any]]) -> A
             return FrozenMap((key, with_usual_values(agent)) for key, agent in read_agents(value).items())
         if name == "schedule":
             return read_schedule(value)
+        if name == "replicates":
+            return read_replicates(value)
         if name in FAMILIES and (value := read_table(name, value)) is not None:
             return with_usual_values(value)
         return value
@@ -207,6 +212,13 @@ def opened(name: str, table: Any, kind: Any = None) -> Draft:
         for key in model.model_fields.keys() - draft.model.model_fields.keys():
             draft.pop(key, None)
     return draft
+
+
+def _edited_precision(replicates: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
+    keys = dict(replicates) if isinstance(replicates, Mapping | Precision) else {}
+    for (key, *measure), value in settings.items():
+        keys[key] = {**keys.get(key, {}), ".".join(measure): value} if measure else value
+    return keys
 
 
 def _edited_measures(measures: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:

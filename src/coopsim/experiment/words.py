@@ -213,6 +213,20 @@ def _case(case: Mapping[str, Any]) -> str:
     return ", ".join(texts) or "as above"
 
 
+def _replicates(replicates: Any, length: str) -> str:
+    if isinstance(replicates, Mapping):
+        widths = " and ".join(
+            f"{name} to \N{PLUS-MINUS SIGN}{width:g}" for name, width in replicates["until"].items()
+        )
+        span = f"From {replicates['least']:,} to {replicates['most']:,} replicates of {length}"
+        return f"{span}: in each cell, as many as it takes to know {widths}"
+    if isinstance(replicates, list):
+        return (
+            f"From {min(replicates):,} to {max(replicates):,} replicates of {length}, as listed for each cell"
+        )
+    return f"{counted(replicates, 'replicate')} of {length}"
+
+
 def _runs(experiment: Mapping[str, Any], varied: set[str]) -> str:
     replicates, generations = experiment["replicates"], experiment["generations"]
     burn_in = experiment.get("burn_in", generations // 2)
@@ -222,6 +236,6 @@ def _runs(experiment: Mapping[str, Any], varied: set[str]) -> str:
     )
     span = f"generations {burn_in:,} to {generations - 1:,}" if burn_in < generations - 1 else "the last"
     return (
-        f"{counted(replicates, 'replicate')} of {counted(generations, 'generation')}. "
+        f"{_replicates(replicates, counted(generations, 'generation'))}. "
         f"The summary covers {span}{unless}. {seed}"
     )

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from coopsim.experiment import Experiment
 from coopsim.public_results import Results
+from coopsim.runner.enough import first_look, next_look, shortfall
 from coopsim.runner.execution.cluster import connected
 from coopsim.runner.execution.work import play_missing_runs
-from coopsim.runner.folder.lifecycle import keeping_in_folder
+from coopsim.runner.folder.lifecycle import keeping_in_folder, write_report_of
 from coopsim.runner.memory import keeping_in_memory
 from coopsim.runner.planning.arguments import as_experiment, as_folder, with_burn_in, with_seed
 from coopsim.runner.planning.budget import check_room_to_start
-from coopsim.runner.planning.plan import plan_experiment
+from coopsim.runner.planning.plan import ExperimentPlan, plan_experiment
 from coopsim.runner.planning.ulimits import keep_arrow_small
 from coopsim.runner.progress import Display
 
@@ -49,10 +50,22 @@ def run(
     experiment = with_burn_in(with_seed(experiment, resumed), resumed, display.notice)
     with connected(client, scheduler, experiment, workers) as cluster:
         plan = plan_experiment(experiment, workers, on_disk=folder is not None, remote=cluster is not None)
-        if folder is None:
-            keeping = keeping_in_memory(plan)
-        else:
-            keeping = keeping_in_folder(folder, plan, display.notice, overwrite=overwrite, report=report)
-        with keeping as keeper:
-            play_missing_runs(plan, keeper, cluster, display)
-        return keeper.results()
+        look: ExperimentPlan | None = first_look(plan)
+        keeper, is_growing = None, look is not plan
+        while look:  # There is only one, unless `replicates` asks for a precision.
+            plan = look
+            if folder is None:
+                keeping = keeping_in_memory(plan, keeper)
+            else:
+                replaces = overwrite and keeper is None
+                keeping = keeping_in_folder(
+                    folder, plan, display.notice, overwrite=replaces, is_growing=is_growing
+                )
+            with keeping as keeper:
+                play_missing_runs(plan, keeper, cluster, display)
+            look = next_look(plan, results := keeper.results())
+    if text := shortfall(plan, results):
+        display.notice(text)
+    if folder and report:
+        write_report_of(folder, display.notice)
+    return results

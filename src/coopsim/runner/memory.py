@@ -14,9 +14,10 @@ from coopsim.runner.planning.plan import ExperimentPlan
 
 
 @contextmanager
-def keeping_in_memory(plan: ExperimentPlan) -> Iterator[Keeper]:
-    """A RunError that ends the block gets the runs that had finished."""
-    keeper = MemoryKeeper(plan)
+def keeping_in_memory(plan: ExperimentPlan, earlier: Keeper | None) -> Iterator[Keeper]:
+    """A RunError that ends the block gets the runs that had finished. `earlier` has some of the plan's."""
+    keeper = earlier if isinstance(earlier, MemoryKeeper) else MemoryKeeper(plan)
+    keeper.plan = plan
     try:
         yield keeper
     except RunError as error:
@@ -28,7 +29,7 @@ class MemoryKeeper:
     saved = None
 
     def __init__(self, plan: ExperimentPlan) -> None:
-        self._plan, self._started = plan, time.monotonic()
+        self.plan, self._started = plan, time.monotonic()
         self._tables = {table: TableIndex() for table in TABLES}
         self.finished = self._tables["replicates"].runs
 
@@ -42,4 +43,4 @@ class MemoryKeeper:
 
     def results(self) -> Results:
         seconds = round(time.monotonic() - self._started, 3)
-        return self._plan.results(self.finished, self._tables, self._plan.provenance | {"seconds": seconds})
+        return self.plan.results(self.finished, self._tables, self.plan.provenance | {"seconds": seconds})

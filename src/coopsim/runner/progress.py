@@ -13,9 +13,12 @@ class Display:
     def __init__(self, progress: bool | None) -> None:
         self._silent = progress is False
         self._has_bar = sys.stderr is not None and sys.stderr.isatty() if progress is None else progress
+        self._said: set[str] = set()
 
     def notice(self, text: str) -> None:
-        if not self._silent:
+        """Each is given once, though an experiment may be run in several parts."""
+        if not self._silent and text not in self._said:
+            self._said.add(text)
             print(printable(text), file=sys.stderr)
 
     @contextmanager

@@ -15,15 +15,18 @@ from coopsim.wording import counted
 
 @contextmanager
 def keeping_in_folder(
-    folder: Path, plan: ExperimentPlan, notice: Callable[[str], None], *, overwrite: bool, report: bool
+    folder: Path, plan: ExperimentPlan, notice: Callable[[str], None], *, overwrite: bool, is_growing: bool
 ) -> Iterator[Keeper]:
-    """Lock and prepare the folder. When the block ends, write the tables and the report."""
+    """Lock and prepare the folder. When the block ends, write the tables.
+
+    `is_growing` says that the plan is one of several with more and more replicates.
+    """
     with claimed(folder):
         keeper, has_opened = FolderKeeper(folder, plan, notice), False
         try:
             with keeper.receiving(overwrite=overwrite):
                 has_opened = True
-                _announce(keeper, notice)
+                _announce(keeper, notice, is_growing)
                 yield keeper
             keeper.finish()
         except KeyboardInterrupt:
@@ -38,14 +41,17 @@ def keeping_in_folder(
             failure = RunError(f"{error}\n{_what_is_saved(keeper, has_opened)}")
             failure.results = keeper.results() if has_opened else None
             raise failure from error.__cause__
-        if report:
-            add_report(folder, notice)
 
 
-def _announce(keeper: FolderKeeper, notice: Callable[[str], None]) -> None:
-    if keeper.holds_more:
+def write_report_of(folder: Path, notice: Callable[[str], None]) -> None:
+    with claimed(folder):
+        add_report(folder, notice)
+
+
+def _announce(keeper: FolderKeeper, notice: Callable[[str], None], is_growing: bool) -> None:
+    if keeper.holds_more and not is_growing:
         notice(f"{keeper.folder} is for a larger experiment, and its files stay so; this is a part of it")
-    if keeper.finished.covers(keeper.asked.runs):
+    if keeper.finished.covers(keeper.asked.runs) and not is_growing:
         notice(f"every run is already done in {keeper.folder}")
     if count := keeper.saved.stateless_runs():
         notice(
