@@ -97,7 +97,9 @@ def check_start(setup, rule, seed):
     assert_engine_equals_plain(second, 3, twins=twins)
 
 
-@pytest.mark.parametrize("setup", [*QUICK, "traces", "weights_and_relinking", "centipede", "three_actions"])
+@pytest.mark.parametrize(
+    "setup", [*QUICK, "traces", "weights_and_relinking", "centipede", "carry_on_edges", "collusion"]
+)
 def test_starts(setup):
     for seed, rule in enumerate(["tournament", "fermi async", "none"]):
         check_start(setup, rule, seed)

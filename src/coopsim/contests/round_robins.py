@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from coopsim.agents import Agent
-from coopsim.contests.entrants import Entrant, Source, find_agent, pair_setting, placed
+from coopsim.contests.entrants import Entrant, Source, find_agent, pair_setting, placed, read_count
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
+from coopsim.experiment.replicates import MOST_REPLICATES
 from coopsim.games import Match, PairGame
 from coopsim.mistakes import mistake, shown
 from coopsim.populations import Pool
@@ -74,7 +75,7 @@ def round_robin(
     }
     experiment = Experiment(
         seed=own.seed,
-        replicates=replicates,
+        replicates=read_count("replicates", replicates, 1, MOST_REPLICATES),
         generations=generations,
         burn_in=burn_in,
         record_every=generations,

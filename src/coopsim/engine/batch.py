@@ -1,6 +1,7 @@
 """Runs that are played together, so that their matches fill the vector lanes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -174,7 +175,11 @@ class Batch:
         return read_agents(self.store, index, self._networks)
 
     def network(self, index: int) -> Network | None:
-        return self._networks.network(index) if self._networks else None
+        network = self._networks.network(index) if self._networks else None
+        if network is None or not self.plan.options.carries:
+            return network
+        moves = self.store["edge_last_moves"][index, : network.edges.size].reshape(-1, 2)
+        return replace(network, last_moves=moves.copy())
 
     def most_isolated(self) -> int:
         """The most isolated nodes in any of the runs."""

@@ -20,7 +20,7 @@ def _with_intervals(*measures: str) -> set[str]:
 RESULT_COLUMNS = frozenset(
     {"cell", "replicate", "replicates", "generation", "node", "type", "degree"}
     | {"innate", "learned", "innate_strategy", "learned_strategy", "action"}
-    | {"source", "target", "weight"}
+    | {"source", "target", "weight", "last_moves", "source_moves", "target_moves"}
     | _with_intervals("payoff", "cooperation", "action_change_rate")
     | _with_intervals("mean_degree", "clustering", "path_length", "largest_component")
     | {"claim", "paper", "ours", "interval", "verdict", "measured", "checks", "criterion", "run"}

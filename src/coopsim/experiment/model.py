@@ -205,6 +205,11 @@ class Experiment(Spec):
         return self.generations // 2 if self.burn_in is None else self.burn_in
 
     @property
+    def links_change(self) -> bool:
+        """Whether a run moves the links of its network, or keeps something on them."""
+        return self.relinking is not None or self.match.carries
+
+    @property
     def arena(self) -> Arena:
         return arena_of(self.game, self.population, self.relinking is not None)
 

@@ -18,6 +18,8 @@ class Network:
     """float64 and positive, one for each edge."""
     labels: Sequence[Hashable] | None = None
     """The nodes' names, if they are not their numbers."""
+    last_moves: np.ndarray | None = None
+    """Where pairs carry their state, what each end of each edge last played, as in the agents' column."""
 
     @property
     def degrees(self) -> np.ndarray:

@@ -233,7 +233,13 @@ class ResultTables:
         links = links.filter(generations == generations[generations >= agents["generation"][0].as_py()].min())
         edges = np.column_stack([links["source"].to_numpy(), links["target"].to_numpy()]).astype(np.int32)
         weights = links["weight"].to_numpy() if "weight" in links.column_names else None
-        return Network(len(labels), edges, weights, labels)
+        has_moves = "source_moves" in links.column_names
+        moves = (
+            np.column_stack([links["source_moves"], links["target_moves"]]).astype(np.int32)
+            if has_moves
+            else None
+        )
+        return Network(len(labels), edges, weights, labels, moves)
 
     @cached_property
     def _samples(self) -> Samples:

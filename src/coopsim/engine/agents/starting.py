@@ -11,6 +11,7 @@ from coopsim.experiment.placement import added_agents
 from coopsim.experiment.start import Founders, ReadStart
 from coopsim.native.jit import compiled
 from coopsim.native.streams import PLACEMENT, below, open_stream
+from coopsim.populations.restored import RestoredNetworks
 
 
 def _founders(store: Store, runs: Runs) -> tuple[Founders, np.ndarray]:
@@ -42,11 +43,20 @@ def found_on_start(store: Store, runs: Runs) -> None:
         for values in variables.values():
             values[is_new] = np.nan
         write_agents(store, variables)
-        if store.plan.options.carries and store.plan.is_pool and "last_moves" in variables:
-            # A newcomer has no past with its partner, nor its partner with it.
-            store["last_moves"][:] = np.where(
-                is_new.any(axis=1, keepdims=True), NOT_MET, variables["last_moves"]
-            )
+        if store.plan.options.carries:
+            _restore_last_moves(store, runs, variables.get("last_moves"), is_new)
+
+
+def _restore_last_moves(store: Store, runs: Runs, in_pool: np.ndarray | None, is_new: np.ndarray) -> None:
+    """A newcomer has no past with its partners, nor they with it."""
+    population = runs.cells[0].population
+    if store.plan.is_pool and in_pool is not None:
+        store["last_moves"][:] = np.where(is_new.any(axis=1, keepdims=True), NOT_MET, in_pool)
+    elif isinstance(population, RestoredNetworks):
+        for index, replicate in enumerate(runs.replicates):
+            if (network := population.build(0, replicate)).last_moves is not None:
+                has_newcomer = is_new[index, network.edges].any(axis=1, keepdims=True)
+                store["edge_last_moves"][index] = np.where(has_newcomer, NOT_MET, network.last_moves).ravel()
 
 
 @compiled

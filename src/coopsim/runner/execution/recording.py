@@ -92,7 +92,9 @@ class Recording:
         if not self._output.agents:
             return
         for job, place, periods in zip(self._jobs, self.places, self._periods, strict=True):
-            has_links = job.cell.stored.fixed_network is None and (is_last or job.cell.experiment.relinking)
+            has_links = job.cell.stored.fixed_network is None and (
+                is_last or job.cell.experiment.links_change
+            )
             agents, links = [], []
             for index, generation in enumerate(generations[place].tolist(), place.start):
                 is_due = not math.isnan(generation)
@@ -116,6 +118,8 @@ def _links(batch: "Batch", index: int, generation: int) -> Block:
     links = {"source": network.edges[:, 0], "target": network.edges[:, 1]}
     if network.weights is not None:
         links["weight"] = network.weights
+    if network.last_moves is not None:
+        links |= {"source_moves": network.last_moves[:, 0], "target_moves": network.last_moves[:, 1]}
     return links | {"generation": _repeated(generation, len(network.edges))}
 
 

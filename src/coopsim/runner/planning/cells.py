@@ -140,7 +140,7 @@ def _proven(cell: Experiment) -> dict[str, Any]:
 def _has_fixed_network(cell: Experiment) -> bool:
     """Whether every run has the population's own network throughout."""
     is_given = isinstance(cell.population, NetworkPopulation) and not cell.population.is_random
-    return is_given and cell.relinking is None and not cell.only_largest_part
+    return is_given and not cell.links_change and not cell.only_largest_part
 
 
 def _label_column(labels: Sequence[Hashable]) -> np.ndarray | None:
@@ -167,7 +167,7 @@ def _snapshot_bytes(experiment: Experiment, stored: StoredCell) -> int:
     size = snapshot_count * population.node_count * 8 * (6 + genes + values)  # two tables in single precision
     if isinstance(population, NetworkPopulation) and stored.fixed_network is None:
         size += (
-            (snapshot_count if experiment.relinking else 1)
+            (snapshot_count if experiment.links_change else 1)
             * population.edge_count
             * 8
             * (1 + population.is_weighted)

@@ -32,9 +32,12 @@ def fitted(cell: Experiment, start: Start, stored: StoredPopulations, given: Col
     if stored.edges is None or not isinstance(population, NetworkPopulation):
         return cell.as_cell(vars(cell) | values)
     numbers = np.argsort(order).astype(np.int32)
-    weights = [None] * len(stored.edges) if stored.weights is None else stored.weights
+    weights, moves = (
+        [None] * len(stored.edges) if a is None else a for a in (stored.weights, stored.last_moves)
+    )
     networks = (
-        Network(len(order), numbers[edges], own) for edges, own in zip(stored.edges, weights, strict=True)
+        Network(len(order), numbers[edges], weights[number], last_moves=moves[number])
+        for number, edges in enumerate(stored.edges)
     )
     restored = RestoredNetworks(
         original=population,

@@ -13,6 +13,8 @@ from coopsim.populations import NetworkPopulation, Population
 if TYPE_CHECKING:
     import pandas as pd
 
+OF_LINKS = ("edges", "weights", "last_moves")
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -39,10 +41,11 @@ class StoredPopulations:
     edges: np.ndarray | None = None
     """Only for networks that were drawn or have changed."""
     weights: np.ndarray | None = None
+    last_moves: np.ndarray | None = None
 
     @property
     def arrays(self) -> dict[str, np.ndarray]:
-        own = {name: getattr(self, name) for name in ("nodes", "types", "edges", "weights")}
+        own = {name: getattr(self, name) for name in ("nodes", "types", *OF_LINKS)}
         variables = {f"variables/{name}": values for name, values in sorted(self.variables.items())}
         return {name: array for name, array in own.items() if array is not None} | variables
 

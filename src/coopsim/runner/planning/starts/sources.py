@@ -16,6 +16,7 @@ from coopsim.results import ResultTables
 from coopsim.results.loading import open_folder
 from coopsim.results.reading import reading
 from coopsim.runner.planning.starts.populations import (
+    OF_LINKS,
     Origin,
     StoredPopulations,
     network_identity,
@@ -67,8 +68,9 @@ class _Results:
         if origin.network is None or stored.fixed_network is not None:
             return populations
         networks: list[Any] = [results.network(0, replicate, generation) for replicate in range(len(types))]
-        weights = None if networks[0].weights is None else np.array([network.weights for network in networks])
-        return replace(populations, edges=np.array([network.edges for network in networks]), weights=weights)
+        names = (name for name in OF_LINKS if getattr(networks[0], name) is not None)
+        links: dict[str, Any] = {name: np.array([getattr(own, name) for own in networks]) for name in names}
+        return replace(populations, **links)
 
 
 def _restore_format_1(played: Experiment, types: np.ndarray, variables: dict[str, np.ndarray]) -> list[str]:
