@@ -1,5 +1,7 @@
 """The classic models against published values and those of independent programs."""
 
+import math
+
 import pytest
 
 import coopsim as cs
@@ -68,3 +70,23 @@ def test_spatial_public_goods(full):
 def test_macy_and_flache(full):
     # Four standard errors of a share of 10,000 runs are at most 0.02.
     assert full("macy-flache").claims.ours.tolist() == pytest.approx([0.107, 0.279, 0.395], abs=0.02)
+
+
+def test_colluding_firms_start_from_their_mean_profits():
+    experiment = catalog.find("algorithmic-collusion").experiment()
+    firm = experiment.agents["firm"]
+    assert firm.initial_values == pytest.approx(experiment.game.matrix().mean(axis=1) / 0.05, abs=1e-6)
+    assert math.log(firm.epsilon_decay) == pytest.approx(-4e-6)
+
+
+@pytest.mark.slow
+@pytest.mark.published
+def test_algorithmic_collusion(full):
+    cycles = full("algorithmic-collusion").tables["cycles"]
+    assert cycles.converged.all()
+    # Each precision is half the spread of the independent programs, or the rounding of their figure.
+    assert_near(cycles.profit_gain, 0.847, 0.009)
+    assert_near(cycles.rounds / 1e6, 1.85, 0.025)
+    assert_near(cycles.length == 1, 0.62, 0.02)
+    assert_near(cycles.both_lower, 0.8, 0.05)
+    assert cycles.returns.mean() > 0.99
