@@ -30,6 +30,7 @@ from coopsim.runner.planning.budget import fit_machine
 from coopsim.runner.planning.cells import plan_cells
 from coopsim.runner.planning.machine import available_cores
 from coopsim.runner.planning.starts import StartReader
+from coopsim.runner.planning.ulimits import make_room_to_start
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,6 +54,7 @@ class Simulation:
         replicate: int = 0,
     ) -> None:
         experiment = as_experiment(experiment)
+        make_room_to_start()
         check_can_run(experiment)
         found, starts = _chosen_cell(experiment, cell), StartReader(experiment)
         chosen = found.experiment

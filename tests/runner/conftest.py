@@ -3,14 +3,14 @@ from types import SimpleNamespace
 import pytest
 
 from coopsim import engine
+from coopsim.runner import launch
 from coopsim.runner.execution import chunks, play
-from coopsim.runner.folder import lifecycle
 
 
 @pytest.fixture(autouse=True)
 def no_report(monkeypatch):
     """Reports are slow to draw, and have their own tests."""
-    monkeypatch.setattr(lifecycle, "add_report", lambda folder, display: None)
+    monkeypatch.setattr(launch, "add_report", lambda folder, display: None)
 
 
 @pytest.fixture

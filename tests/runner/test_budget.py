@@ -12,7 +12,9 @@ import coopsim as cs
 from coopsim import engine
 from coopsim.engine import costs
 from coopsim.engine.meetings import event_seats
-from coopsim.runner.execution.batches import Job, divide, single_runs
+from coopsim.results.spans import Span
+from coopsim.runner.execution.batches import divide, single_runs
+from coopsim.runner.execution.messages import Job
 from coopsim.runner.planning import budget, machine
 
 
@@ -218,11 +220,14 @@ def test_control_groups_limit_cores_and_memory(tmp_path, monkeypatch, membership
 def test_batches_keep_workers_evenly_busy(groups, workers):
     experiment = SimpleNamespace(generations=1)
     jobs = [
-        Job(SimpleNamespace(batch_key=key, batch_size=16, rounds=cost, experiment=experiment), 0, runs)
+        Job(
+            SimpleNamespace(batch_key=key, batch_size=16, rounds=cost, experiment=experiment),
+            Span("", 0, runs),
+        )
         for key, (runs, cost) in enumerate(groups)
     ]
     batches = [single_runs(batch) for batch in divide(jobs, workers)]
-    played = sorted((run.cell.batch_key, run.start) for batch in batches for run in batch)
+    played = sorted((run.cell.batch_key, run.span.start) for batch in batches for run in batch)
     assert played == [(key, n) for key, (runs, _) in enumerate(groups) for n in range(runs)]
     assert all(len(batch) <= 16 and len({run.cell.batch_key for run in batch}) == 1 for batch in batches)
     assert len(batches) <= sum(-(-runs // 16) for runs, _ in groups) + workers - 1

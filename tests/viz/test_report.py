@@ -136,7 +136,7 @@ def test_claims_about_other_results_are_not_kept(tmp_path, no_figures):
 
 @pytest.mark.parametrize("kept", [0, 1, 3])
 def test_an_unfinished_folder(tmp_path, monkeypatch, kept):
-    add = FolderKeeper.add
+    add = FolderKeeper.keep
 
     def add_some(output, event):
         if len(output.finished) == kept:
@@ -144,7 +144,7 @@ def test_an_unfinished_folder(tmp_path, monkeypatch, kept):
         add(output, event)
 
     monkeypatch.setattr(engine, "runs_per_batch", lambda experiment: 1)
-    monkeypatch.setattr(FolderKeeper, "add", add_some)
+    monkeypatch.setattr(FolderKeeper, "keep", add_some)
     with pytest.raises(KeyboardInterrupt):
         played(imitators(sweep={"game.T": [1.1, 1.2]}), out=tmp_path)
     missing = len(cs.load(tmp_path).missing)

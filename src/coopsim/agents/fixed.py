@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -59,18 +60,8 @@ class FixedStrategy(Agent):
         return isinstance(self.strategy, Gene) or len(np.unique(self.probabilities(arena), axis=0)) > 1
 
     def probabilities(self, arena: Arena) -> np.ndarray:
-        """The chance of each action, by state, of a strategy that is not a gene."""
-        actions, strategy = arena.actions, self.strategy
-        certain = np.eye(actions)
-        if strategy in arena.action_names:
-            rows = certain[arena.action_names.index(strategy)]
-        elif strategy in _FOR_ANY_GAME:
-            rows = certain.mean(axis=0) if strategy == "random" else certain
-        elif isinstance(strategy, float) or strategy == "cooperator":
-            rows = np.array(spread(1.0 if strategy == "cooperator" else strategy, actions, arena.cooperates))
-        else:
-            rows = np.array(_by_state(NAMED_STRATEGIES.get(strategy) or strategy, arena.cooperates))
-        return np.resize(rows, (self.states(arena), actions))
+        """The chance of each action, by state, of a strategy that is not a gene. It cannot be written to."""
+        return _probabilities(self.strategy, arena.action_names, arena.cooperates, self.states(arena))
 
     def opening(self, arena: Arena) -> np.ndarray | None:
         """The chance of each action in the first round, if the strategy has an opening that is not a gene."""
@@ -165,3 +156,20 @@ def _play(probabilities: Any, chance: Any, pure: bool) -> Any:
     if len(probabilities) == 2:
         return (0.5 if pure else chance) >= probabilities[0]
     return greedy(probabilities) if pure else sample(probabilities, chance)
+
+
+@lru_cache(maxsize=4096)  # Planning a sweep asks for them many times in each cell.
+def _probabilities(strategy: Any, names: tuple[str, ...], cooperates: Any, states: int) -> np.ndarray:
+    actions = len(names)
+    certain = np.eye(actions)
+    if strategy in names:
+        rows = certain[names.index(strategy)]
+    elif strategy in _FOR_ANY_GAME:
+        rows = certain.mean(axis=0) if strategy == "random" else certain
+    elif isinstance(strategy, float) or strategy == "cooperator":
+        rows = np.array(spread(1.0 if strategy == "cooperator" else strategy, actions, cooperates))
+    else:
+        rows = np.array(_by_state(NAMED_STRATEGIES.get(strategy) or strategy, cooperates))
+    table = np.resize(rows, (states, actions))
+    table.flags.writeable = False
+    return table

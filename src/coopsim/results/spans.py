@@ -20,6 +20,13 @@ class Span(NamedTuple):
     def size(self) -> int:
         return self.stop - self.start
 
+    @property
+    def replicates(self) -> range:
+        return range(self.start, self.stop)
+
+    def part(self, start: int, stop: int) -> "Span":
+        return Span(self.cell, start, stop)
+
 
 class RunSet:
     """A set of runs. Iterating gives the longest spans that it has, those of a cell in order."""

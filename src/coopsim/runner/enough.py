@@ -88,6 +88,6 @@ def _excesses(precisions: Sequence[Precision | None], results: ResultTables) -> 
 
 def _with_counts(plan: ExperimentPlan, counts: Sequence[int]) -> ExperimentPlan:
     pairs = zip(plan.cells, counts, strict=True)
-    return replace(
-        plan, cells=[replace(cell, stored=replace(cell.stored, replicates=n)) for cell, n in pairs]
+    return plan._replace(
+        cells=[cell._replace(stored=replace(cell.stored, replicates=n)) for cell, n in pairs]
     )

@@ -1,19 +1,19 @@
-"""Run an experiment: read the arguments, plan, open a keeper for the results, and play."""
+"""The steps of an experiment, in order: connect, plan, open a keeper, and play what it lacks."""
 
 import os
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from coopsim.experiment import Experiment
 from coopsim.public_results import Results
 from coopsim.runner.enough import first_look, next_look, shortfall
 from coopsim.runner.execution.cluster import connected
-from coopsim.runner.execution.work import play_missing_runs
-from coopsim.runner.folder.lifecycle import keeping_in_folder, write_report_of
-from coopsim.runner.memory import keeping_in_memory
-from coopsim.runner.planning.arguments import as_experiment, as_folder, with_burn_in, with_seed
-from coopsim.runner.planning.budget import check_room_to_start
+from coopsim.runner.execution.work import play_work
+from coopsim.runner.folder.keeper import FolderKeeper
+from coopsim.runner.folder.reporting import add_report
+from coopsim.runner.memory import MemoryKeeper
 from coopsim.runner.planning.plan import ExperimentPlan, plan_experiment
-from coopsim.runner.planning.ulimits import keep_arrow_small
+from coopsim.runner.planning.ulimits import make_room_to_start
 from coopsim.runner.progress import Display
 
 if TYPE_CHECKING:
@@ -43,29 +43,27 @@ def run(
 
     If some runs fail, the others finish, and then RunError is raised. Its `results` has the finished runs.
     """
-    keep_arrow_small()
-    check_room_to_start()
-    experiment, folder = as_experiment(experiment), as_folder(out)
-    display, resumed = Display(progress), None if overwrite else folder
-    experiment = with_burn_in(with_seed(experiment, resumed), resumed, display.notice)
-    with connected(client, scheduler, experiment, workers) as cluster:
-        plan = plan_experiment(experiment, workers, on_disk=folder is not None, remote=cluster is not None)
+    make_room_to_start()
+    display = Display(progress)
+    with connected(client, scheduler, workers) as cluster:
+        plan = plan_experiment(
+            experiment, out, workers, display.notice, overwrite=overwrite, remote=bool(cluster)
+        )
+        keeper: FolderKeeper | MemoryKeeper | None = None
         look: ExperimentPlan | None = first_look(plan)
-        keeper, is_growing = None, look is not plan
         while look:  # There is only one, unless `replicates` asks for a precision.
             plan = look
-            if folder is None:
-                keeping = keeping_in_memory(plan, keeper)
+            if plan.folder:
+                keeper = FolderKeeper(plan, display.notice, overwrite=overwrite and keeper is None)
             else:
-                replaces = overwrite and keeper is None
-                keeping = keeping_in_folder(
-                    folder, plan, display.notice, overwrite=replaces, is_growing=is_growing
-                )
-            with keeping as keeper:
-                play_missing_runs(plan, keeper, cluster, display)
+                keeper = MemoryKeeper(plan, earlier=keeper)
+            with keeper.receiving() as work, closing(play_work(work, plan, cluster, display)) as events:
+                for event in events:
+                    keeper.keep(event)
+                    del event  # It may be large, and the next may be long in coming.
             look = next_look(plan, results := keeper.results())
     if text := shortfall(plan, results):
         display.notice(text)
-    if folder and report:
-        write_report_of(folder, display.notice)
+    if plan.folder and report:
+        add_report(plan.folder.path, display.notice)
     return results

@@ -8,39 +8,40 @@ from coopsim.errors import RunError
 from coopsim.public_results import Results
 from coopsim.results.extents import Extent, TableIndex
 from coopsim.results.records import TABLES
-from coopsim.runner.execution.events import BatchFinished, Checkpoint
-from coopsim.runner.execution.keeper import Keeper
+from coopsim.runner.execution.messages import BatchFinished, Event, Job, Work
 from coopsim.runner.planning.plan import ExperimentPlan
 
 
-@contextmanager
-def keeping_in_memory(plan: ExperimentPlan, earlier: Keeper | None) -> Iterator[Keeper]:
-    """A RunError that ends the block gets the runs that had finished. `earlier` has some of the plan's."""
-    keeper = earlier if isinstance(earlier, MemoryKeeper) else MemoryKeeper(plan)
-    keeper.plan = plan
-    try:
-        yield keeper
-    except RunError as error:
-        error.results = keeper.results()
-        raise
-
-
 class MemoryKeeper:
-    saved = None
+    def __init__(self, plan: ExperimentPlan, earlier: object = None) -> None:
+        """An `earlier` keeper in memory has some of the plan's runs."""
+        self._plan = plan
+        self._started: float = time.monotonic()
+        self._tables: dict[str, TableIndex] = {table: TableIndex() for table in TABLES}
+        if isinstance(earlier, MemoryKeeper):
+            self._started, self._tables = earlier._started, earlier._tables
+        self._finished = self._tables["replicates"].runs
 
-    def __init__(self, plan: ExperimentPlan) -> None:
-        self.plan, self._started = plan, time.monotonic()
-        self._tables = {table: TableIndex() for table in TABLES}
-        self.finished = self._tables["replicates"].runs
+    @contextmanager
+    def receiving(self) -> Iterator[Work]:
+        """A RunError that ends the block gets the runs that had finished."""
+        cells = self._plan.cells
+        jobs = [Job(cell, span) for cell in cells for span in self._finished.lacks(cell.stored.runs)]
+        try:
+            yield Work(jobs, [], self._finished, None)
+        except RunError as error:
+            error.results = self.results()
+            raise
 
-    def add(self, event: BatchFinished) -> None:
-        for span, record in event.records.items():
-            for table, rows in record.items():
-                self._tables[table].add(Extent.in_memory(span, rows))
-
-    def add_checkpoint(self, checkpoint: Checkpoint) -> None:
-        """A cluster sends checkpoints, but nothing could resume from one that is only in memory."""
+    def keep(self, event: Event) -> None:
+        """A cluster sends checkpoints too, but nothing could resume from one that is only in memory."""
+        if isinstance(event, BatchFinished):
+            for span, record in event.records.items():
+                for table, rows in record.items():
+                    self._tables[table].add(Extent.in_memory(span, rows))
 
     def results(self) -> Results:
-        seconds = round(time.monotonic() - self._started, 3)
-        return self.plan.results(self.finished, self._tables, self.plan.provenance | {"seconds": seconds})
+        provenance = self._plan.provenance | {"seconds": round(time.monotonic() - self._started, 3)}
+        return self._plan.results(
+            [cell.stored for cell in self._plan.cells], self._finished, self._tables, provenance
+        )

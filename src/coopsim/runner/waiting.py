@@ -11,13 +11,12 @@ WAKE_SECONDS = 0.1
 """Windows does not interrupt a wait for Ctrl-C, so no wait is longer than this."""
 
 
-def next_in(items: "queue.Queue[Any]", meanwhile: Callable[[], None] = lambda: None) -> Any:
-    """The next item, raised if it is an exception. `meanwhile` is called each time that the wait wakes."""
+def next_in(items: "queue.Queue[Any]") -> Any:
+    """The next item, raised if it is an exception."""
     while True:
         try:
             item = items.get(timeout=WAKE_SECONDS)
         except queue.Empty:
-            meanwhile()
             continue
         if isinstance(item, BaseException):
             raise item

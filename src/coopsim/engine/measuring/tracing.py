@@ -5,7 +5,7 @@ agents, in one type's row or in the total of all rows.
 """
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -87,7 +87,7 @@ class TracedMeasures:
     meanings: dict[str, str] = field(compare=False)
     """A hash of what each of the experiment's own measures came to."""
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 

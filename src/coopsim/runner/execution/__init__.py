@@ -1,1 +1,1 @@
-"""Play the runs of a plan in batches, on threads or on a cluster, and hand them to a keeper."""
+"""Play the runs of a plan in batches, on threads or on a cluster, and tell of each as it ends."""

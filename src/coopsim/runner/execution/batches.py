@@ -4,34 +4,15 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
-from coopsim.results.spans import Span
+from coopsim.runner.execution.messages import Job
 from coopsim.runner.planning.cells import PlannedCell
 
 _AGENTS_WORTH_THREADS = 20_000
 
 
-class Job(NamedTuple):
-    """Replicates of one cell that are still to do, from `start` up to `stop`."""
-
-    cell: PlannedCell
-    start: int
-    stop: int
-    since: int = 0
-    """The first generation to play. It is above 0 for runs that go on from shorter ones."""
-
-    @property
-    def span(self) -> Span:
-        return Span(self.cell.stored.key, self.start, self.stop)
-
-    @property
-    def size(self) -> int:
-        return self.stop - self.start
-
-    @property
-    def rounds_per_run(self) -> int:
-        return math.ceil(self.cell.rounds * (1 - self.since / self.cell.experiment.generations))
+def rounds_per_run(job: Job) -> int:
+    return math.ceil(job.cell.rounds * (1 - job.since / job.cell.experiment.generations))
 
 
 def divide(jobs: Iterable[Job], workers: int) -> list[list[Job]]:
@@ -43,20 +24,20 @@ def divide(jobs: Iterable[Job], workers: int) -> list[list[Job]]:
     alike: dict[Hashable, list[Job]] = defaultdict(list)
     for job in jobs:
         alike[job.cell.batch_key, job.since].append(job)
-    total = sum(job.size * job.rounds_per_run for members in alike.values() for job in members)
+    total = sum(job.span.size * rounds_per_run(job) for members in alike.values() for job in members)
     shares: dict[tuple[int, int], list[Job]] = defaultdict(list)
     position = 0
     for group, members in enumerate(alike.values()):
         for job in members:
             for worker, part in _by_worker(job, position, total, workers):
                 shares[worker, group].append(part)
-            position += job.size * job.rounds_per_run
+            position += job.span.size * rounds_per_run(job)
     starts: list[tuple[int, list[Job]]] = []
     busy: dict[int, int] = defaultdict(int)
     for (worker, _), share in shares.items():
         for batch in _even_batches(share):
             starts.append((busy[worker], batch))
-            busy[worker] += sum(job.size * job.rounds_per_run for job in batch)
+            busy[worker] += sum(job.span.size * rounds_per_run(job) for job in batch)
     return [batch for _, batch in sorted(starts, key=lambda start: start[0])]
 
 
@@ -67,44 +48,49 @@ def threads_for(cell: PlannedCell, batches: int, workers: int) -> int:
 
 
 def single_runs(jobs: Iterable[Job]) -> list[Job]:
-    return [Job(job.cell, n, n + 1, job.since) for job in jobs for n in range(job.start, job.stop)]
+    return [_part(job, n, n + 1) for job in jobs for n in job.span.replicates]
 
 
 def merged(jobs: Iterable[Job]) -> list[Job]:
     """The same runs of one batch, in the fewest jobs."""
     longest: list[Job] = []
     for job in jobs:
-        if longest and longest[-1].cell is job.cell and longest[-1].stop == job.start:
-            longest[-1] = longest[-1]._replace(stop=job.stop)
+        if longest and longest[-1].cell is job.cell and longest[-1].span.stop == job.span.start:
+            longest[-1] = _part(job, longest[-1].span.start, job.span.stop)
         else:
             longest.append(job)
     return longest
 
 
+def _part(job: Job, start: int, stop: int) -> Job:
+    return Job(job.cell, job.span.part(start, stop), job.since)
+
+
 def _by_worker(job: Job, position: int, total: int, workers: int) -> Iterator[tuple[int, Job]]:
     """A run goes to the worker in whose stretch of the line its middle lies."""
-    rounds, replicates = job.rounds_per_run, range(job.start, job.stop)
+    rounds, replicates = rounds_per_run(job), job.span.replicates
 
     def worker_of(replicate: int) -> int:
-        return (2 * position + (2 * (replicate - job.start) + 1) * rounds) * workers // (2 * total)
+        return (2 * position + (2 * (replicate - job.span.start) + 1) * rounds) * workers // (2 * total)
 
     while replicates:
         worker = worker_of(replicates[0])
         count = bisect_right(replicates, worker, key=worker_of)
-        yield worker, Job(job.cell, replicates.start, replicates.start + count, job.since)
+        yield worker, _part(job, replicates.start, replicates.start + count)
         replicates = replicates[count:]
 
 
 def _even_batches(jobs: Sequence[Job]) -> list[list[Job]]:
-    runs = sum(job.size for job in jobs)
+    runs = sum(job.span.size for job in jobs)
     count = math.ceil(runs / min(job.cell.batch_size for job in jobs))
     batches: list[list[Job]] = [[]]
     placed = 0
-    for cell, start, stop, since in jobs:
+    for job in jobs:
+        _, start, stop = job.span
         while start < stop:
             if room := len(batches) * runs // count - placed:
                 taken = min(room, stop - start)
-                batches[-1].append(Job(cell, start, start + taken, since))
+                batches[-1].append(_part(job, start, start + taken))
                 start, placed = start + taken, placed + taken
             else:
                 batches.append([])

@@ -9,13 +9,13 @@ import warnings
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from types import ModuleType
 from typing import Any
 
 from coopsim.errors import ExperimentError, RunError
 from coopsim.experiment import Experiment
 from coopsim.experiment.own_measures import functions_of
-from coopsim.runner.execution.events import BatchFailed, Checkpoint, Event, Progress, Task
+from coopsim.runner.execution.messages import BatchFailed, Checkpoint, Event, Progress, Task
 from coopsim.runner.execution.play import play
 from coopsim.runner.execution.task_queue import TaskQueue
 from coopsim.runner.planning.provenance import code_hashes, users_classes, users_rules
@@ -29,9 +29,7 @@ _LOST = "the scheduler has gone or has cancelled the work; when it is back, run 
 
 
 @contextmanager
-def connected(
-    client: Any, scheduler: str | None, experiment: Experiment, workers: int | None
-) -> Iterator["Cluster | None"]:
+def connected(client: Any, scheduler: str | None, workers: int | None) -> Iterator["Cluster | None"]:
     """The cluster that the caller named, if any."""
     if client is not None and scheduler is not None:
         raise ExperimentError("give a client or a scheduler's address, not both")
@@ -46,7 +44,7 @@ def connected(
     if client is not None:
         if not isinstance(client, Client) or client.status != "running":
             raise ExperimentError(f"client must be a distributed.Client that is open, not {client!r}")
-        yield Cluster(client, experiment, workers)
+        yield Cluster(client, workers)
         return
     try:
         if not isinstance(scheduler, str) or not scheduler.strip():
@@ -62,7 +60,7 @@ def connected(
             "check the address, and that `dask scheduler` is running"
         ) from None
     try:
-        yield Cluster(client, experiment, workers)
+        yield Cluster(client, workers)
     finally:
         # Closing a client that has lost its scheduler logs a traceback.
         with suppress(OSError), silence_logging_cmgr(logging.CRITICAL):
@@ -70,15 +68,9 @@ def connected(
 
 
 class Cluster:
-    def __init__(self, client: Any, experiment: Experiment, workers: int | None) -> None:
+    def __init__(self, client: Any, workers: int | None) -> None:
         self._client = client
         self._workers = workers
-        names = {base.__module__ for rule in users_rules(experiment) for base in users_classes(rule)}
-        functions = (getattr(function, "func", function) for function in functions_of(experiment).values())
-        names |= {name for function in functions if is_users(name := getattr(function, "__module__", ""))}
-        self._modules = [
-            sys.modules[name] for name in sorted(names - {"__main__", None}) if name in sys.modules
-        ]
 
     def wait_for_workers(self, display: Display) -> int:
         """The number of threads to divide the work for."""
@@ -88,19 +80,20 @@ class Cluster:
             time.sleep(WAKE_SECONDS)
         return self._workers or threads
 
-    def play(self, tasks: TaskQueue) -> Generator[Event, None, None]:
+    def play(self, tasks: TaskQueue, experiment: Experiment) -> Generator[Event, None, None]:
         """A task comes back at each checkpoint and is sent out again, so a lost worker loses little."""
         from distributed import KilledWorker
 
         done: queue.SimpleQueue[Any] = queue.SimpleQueue()
         running: dict[Any, Task] = {}
+        modules = _users_modules(experiment)
 
         def submit(task: Task) -> None:
             with warnings.catch_warnings():
                 # Scattering instead, as Dask advises, would lose the task along with a worker.
                 warnings.filterwarnings("ignore", "Sending large graph")
-                future = self._client.submit(play_slice, self._packed(task), code_hashes(), pure=False)
-            running[future] = replace(task, saved=None)
+                future = self._client.submit(play_slice, _packed(task, modules), code_hashes(), pure=False)
+            running[future] = task._replace(saved=None)
             future.add_done_callback(done.put)
 
         recount = room = 0.0
@@ -110,7 +103,7 @@ class Cluster:
                     # Two for each thread: one to play, and one that is there when it ends.
                     room, recount = 2 * max(1, self._threads()), time.monotonic() + _RECOUNT_SECONDS
                 while len(running) < room and (task := tasks.take(wait=False)):
-                    submit(replace(task, threads=1))
+                    submit(task._replace(threads=1))
                 if not running:
                     return
                 try:
@@ -137,7 +130,7 @@ class Cluster:
                 yield Progress(rounds)
                 yield event
                 if isinstance(event, Checkpoint):
-                    submit(replace(task, saved=event.saved))
+                    submit(task._replace(saved=event.saved))
         finally:
             for future in running:
                 future.release()
@@ -148,22 +141,28 @@ class Cluster:
         except Exception as error:
             raise RunError(_LOST) from error
 
-    def _packed(self, task: Task) -> bytes:
-        """The task, with the modules that hold users' rules: workers cannot import those."""
-        import cloudpickle
 
-        added = [
-            module
-            for module in self._modules
-            if module.__name__ not in cloudpickle.list_registry_pickle_by_value()
-        ]
+def _users_modules(experiment: Experiment) -> list[ModuleType]:
+    names = {base.__module__ for rule in users_rules(experiment) for base in users_classes(rule)}
+    functions = (getattr(function, "func", function) for function in functions_of(experiment).values())
+    names |= {name for function in functions if is_users(name := getattr(function, "__module__", ""))}
+    return [sys.modules[name] for name in sorted(names - {"__main__", None}) if name in sys.modules]
+
+
+def _packed(task: Task, modules: list[ModuleType]) -> bytes:
+    """The task, with the modules that hold users' rules: workers cannot import those."""
+    import cloudpickle
+
+    added = [
+        module for module in modules if module.__name__ not in cloudpickle.list_registry_pickle_by_value()
+    ]
+    for module in added:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(task)
+    finally:
         for module in added:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            return cloudpickle.dumps(task)
-        finally:
-            for module in added:
-                cloudpickle.unregister_pickle_by_value(module)
+            cloudpickle.unregister_pickle_by_value(module)
 
 
 def play_slice(packed: bytes, code: dict[str, str]) -> tuple[float, Event]:
@@ -173,7 +172,7 @@ def play_slice(packed: bytes, code: dict[str, str]) -> tuple[float, Event]:
     rounds = 0.0
     for event in play(pickle.loads(packed), checkpoints=True):
         if isinstance(event, BatchFailed):
-            return rounds, replace(event, error=None)  # a user's exception may not survive the journey
+            return rounds, event._replace(error=None)  # a user's exception may not survive the journey
         if not isinstance(event, Progress):
             return rounds, event
         rounds += event.rounds

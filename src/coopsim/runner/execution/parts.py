@@ -2,20 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, groupby
 
 import numpy as np
 
-from coopsim.runner.execution.batches import Job
+from coopsim.runner.execution.messages import Job
 
 
 def in_largest_parts(jobs: Sequence[Job]) -> list[list[Job]]:
     """The same runs in batches, each with the cell that it plays."""
     from coopsim import engine
 
-    if not any(job.cell.experiment.only_largest_part for job in jobs):
-        return [list(jobs)]
     batches: dict[Hashable, list[Job]] = defaultdict(list)
     keys: dict[int, Hashable] = {}
     with engine.tracing_once():
@@ -29,14 +26,11 @@ def in_largest_parts(jobs: Sequence[Job]) -> list[list[Job]]:
 def _by_part(job: Job) -> Iterator[Job]:
     from coopsim.runner.planning.components import largest_parts
 
-    whole, start = job.cell, job.start
-    if not whole.experiment.only_largest_part:
-        yield job
-        return
-    for _, alike in groupby(largest_parts(whole.experiment, range(job.start, job.stop)), lambda p: id(p[0])):
+    whole, start = job.cell, job.span.start
+    for _, alike in groupby(largest_parts(whole.experiment, job.span.replicates), lambda p: id(p[0])):
         (experiment, kept), *others = alike
         cell = whole
         if kept is not None:
             labels = np.asarray(kept, np.int64) if whole.labels is None else whole.labels[kept]
-            cell = replace(whole, experiment=experiment, labels=labels)
-        yield Job(cell, start, start := start + 1 + len(others))
+            cell = whole._replace(experiment=experiment, labels=labels)
+        yield Job(cell, job.span.part(start, start := start + 1 + len(others)))

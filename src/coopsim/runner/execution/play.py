@@ -3,21 +3,19 @@
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from coopsim.errors import BatchError, CoopsimError, RunError
-from coopsim.results.records import Record
 from coopsim.results.spans import Span, spans_of
-from coopsim.runner.execution.batches import Job, single_runs
 from coopsim.runner.execution.chunks import next_chunk
-from coopsim.runner.execution.events import (
+from coopsim.runner.execution.messages import (
     BatchFailed,
     BatchFinished,
     Checkpoint,
     Event,
+    Job,
     LastState,
     Progress,
     Task,
@@ -34,34 +32,30 @@ _CHECKPOINT_BYTES_A_SECOND = 1e7  # large checkpoints come less often, so that t
 _ROUNDS_IN_FIRST_CHUNK = 5e6
 
 
-class _End(NamedTuple):
-    records: dict[Span, Record]
-    last_state: LastState | None
-    isolated: int
-
-
 def play(
     task: Task, checkpoints: bool, started: Callable[["Batch"], None] = lambda batch: None
 ) -> Iterator[Event]:
     """Progress about ten times a second, perhaps checkpoints, and at last BatchFinished or BatchFailed."""
     jobs, runs = task.jobs, tuple(job.span for job in task.jobs)
     try:
-        batches, ends = in_largest_parts(jobs), []
+        batches, ends = in_largest_parts(jobs) if jobs[0].cell.experiment.only_largest_part else [jobs], []
+        # A checkpoint holds one batch, so a task that has turned into several makes none.
+        checkpoints &= len(batches) == 1
         for jobs in batches:
-            own = replace(task, jobs=jobs)
-            # A checkpoint holds one batch, so a task that has turned into several makes none.
-            ends.append(
-                (yield from _play(own, _batch_of(own, task.jobs, started), checkpoints and len(batches) == 1))
-            )
+            ends.append((yield from _play(task, jobs, checkpoints, started)))
         records = {span: record for end in ends for span, record in end.records.items()}
         yield BatchFinished(runs, records, ends[0].last_state, max(end.isolated for end in ends))
     except Exception as error:
-        culprit = single_runs(jobs)[error.index].span if isinstance(error, BatchError) else None
+        culprit = _run_at(jobs, error.index) if isinstance(error, BatchError) else None
         cause = str(error) if isinstance(error, CoopsimError) else repr(error)
         if isinstance(error, MemoryError):
             cause = "out of memory; use fewer workers or a smaller population"
         traceback.clear_frames(error.__traceback__)  # The frames hold the batch's arrays.
         yield BatchFailed(runs, culprit, cause, error)
+
+
+def _run_at(jobs: Sequence[Job], place: int) -> Span:
+    return [job.span.part(n, n + 1) for job in jobs for n in job.span.replicates][place]
 
 
 def _check_rules(jobs: Sequence[Job]) -> None:
@@ -71,12 +65,12 @@ def _check_rules(jobs: Sequence[Job]) -> None:
             raise RunError(f"your rule {kind!r} has changed since the experiment began to run")
 
 
-def _batch_of(task: Task, whole: Sequence[Job], started: Callable[["Batch"], None]) -> "Batch":
+def _batch_of(task: Task, jobs: Sequence[Job], started: Callable[["Batch"], None]) -> "Batch":
     from coopsim import engine
 
-    runs = engine.Runs((job.cell.experiment, range(job.start, job.stop)) for job in task.jobs)
+    runs = engine.Runs((job.cell.experiment, job.span.replicates) for job in jobs)
     with engine.tracing_once():
-        _check_rules(whole)
+        _check_rules(task.jobs)
         batch = engine.Batch(runs, threads=task.threads)
     started(batch)
     if task.saved:
@@ -84,16 +78,18 @@ def _batch_of(task: Task, whole: Sequence[Job], started: Callable[["Batch"], Non
     return batch
 
 
-def _play(task: Task, batch: "Batch", checkpoints: bool) -> Generator[Event, None, _End]:
-    jobs, experiment = task.jobs, task.jobs[0].cell.experiment
+def _play(
+    task: Task, jobs: Sequence[Job], checkpoints: bool, started: Callable[["Batch"], None]
+) -> Generator[Event, None, BatchFinished]:
+    batch, experiment = _batch_of(task, jobs, started), jobs[0].cell.experiment
     recording = Recording(batch, jobs, task.saved.pop("records") if task.saved else ())
     last = experiment.generations - 1
     keeps_state = task.keeps_last_state and last > 0
     snapshots = {generation + 1 for generation in experiment.snapshots if generation < last}
 
-    rounds = sum(job.size * job.cell.rounds for job in jobs) / experiment.generations
+    rounds = sum(job.span.size * job.cell.rounds for job in jobs) / experiment.generations
     chunk = max(1, int(_ROUNDS_IN_FIRST_CHUNK / rounds))
-    saved_bytes = sum(job.size * (job.cell.engine_bytes + job.cell.table_bytes) for job in jobs)
+    saved_bytes = sum(job.span.size * (job.cell.engine_bytes + job.cell.table_bytes) for job in jobs)
     checkpoint_due, last_state, has_ended = _next_checkpoint_time(saved_bytes), None, False
     for pause in sorted({*snapshots, last if keeps_state else 0, last + 1}):
         while batch.generation < pause and not has_ended:
@@ -111,7 +107,9 @@ def _play(task: Task, batch: "Batch", checkpoints: bool) -> Generator[Event, Non
             if checkpoints and now >= checkpoint_due and not has_ended:
                 yield _checkpoint(batch, jobs, recording)
                 checkpoint_due = _next_checkpoint_time(saved_bytes)
-    return _End(recording.finished(), last_state, batch.most_isolated())
+    return BatchFinished(
+        tuple(job.span for job in jobs), recording.finished(), last_state, batch.most_isolated()
+    )
 
 
 def _last_state(batch: "Batch", jobs: Sequence[Job], places: Sequence[slice]) -> LastState:
@@ -120,7 +118,7 @@ def _last_state(batch: "Batch", jobs: Sequence[Job], places: Sequence[slice]) ->
 
     is_kept, runs = np.isnan(batch.stopped_at()), []
     for job, place in zip(jobs, places, strict=True):
-        runs += spans_of(job.cell.stored.key, (job.start + is_kept[place].nonzero()[0]).tolist())
+        runs += spans_of(job.span.cell, (job.span.start + is_kept[place].nonzero()[0]).tolist())
     return LastState(runs, engine.state_of_runs(batch.state(), is_kept.nonzero()[0]))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from coopsim.results.records import TABLES, Block, Record, RunRows, interleaved, joined, row_count
 from coopsim.results.spans import Span
-from coopsim.runner.execution.batches import Job
+from coopsim.runner.execution.messages import Job
 
 if TYPE_CHECKING:
     from coopsim.engine import Batch
@@ -20,7 +20,7 @@ class Recording:
 
     def __init__(self, batch: "Batch", jobs: Sequence[Job], earlier: Sequence[Record] = ()) -> None:
         self._batch, self._jobs = batch, jobs
-        ends = accumulate((job.size for job in jobs), initial=0)
+        ends = accumulate((job.span.size for job in jobs), initial=0)
         self.places = [slice(start, stop) for start, stop in pairwise(ends)]
         """Where each job's runs are in the batch."""
         self._periods: list[dict[str, list[RunRows]]] = [{table: [] for table in TABLES} for _ in jobs]
@@ -63,7 +63,7 @@ class Recording:
                 final = final.where(has_stopped[place])
                 final.block["generation"] = final.block["generation"].astype(np.int64)
                 periods["series"].append(final)
-            nothing = RunRows(np.zeros(job.size, np.int64), {})
+            nothing = RunRows(np.zeros(job.span.size, np.int64), {})
             records[job.span] = {table: interleaved(own or [nothing]) for table, own in periods.items()}
         return records
 

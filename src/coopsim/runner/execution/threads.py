@@ -2,33 +2,26 @@
 
 import queue
 import threading
-from collections.abc import Callable, Generator, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Generator
+from typing import TYPE_CHECKING
 
+from coopsim.runner.execution.messages import Event
+from coopsim.runner.execution.play import play
+from coopsim.runner.execution.task_queue import TaskQueue
 from coopsim.runner.waiting import WAKE_SECONDS, next_in
 
 if TYPE_CHECKING:
     from coopsim.engine import Batch
 
-Task = TypeVar("Task")
-Event = TypeVar("Event")
 
-Started = Callable[["Batch"], None]
-"""Told of each batch before it is played, so that it can be stopped."""
-
-
-def on_threads(
-    play: Callable[[Task, Started], Iterator[Event]],
-    tasks: Iterator[Task],
-    workers: int,
-    meanwhile: Callable[[], None] = lambda: None,
-) -> Generator[Event, None, None]:
+def on_threads(tasks: TaskQueue, checkpoints: bool) -> Generator[Event, None, None]:
     """The tasks' events as they happen. Closing this stops the work.
 
     Even one worker is a daemon thread, so that the caller hears Ctrl-C during a kernel or a compilation.
     """
+    workers = tasks.busy_workers
     events: queue.Queue[Event | BaseException | None] = queue.Queue(2 * workers)
-    closed, taking = threading.Event(), threading.Lock()
+    closed = threading.Event()
     running: dict[int, Batch] = {}
 
     def send(event: Event | BaseException | None) -> bool:
@@ -47,12 +40,8 @@ def on_threads(
                 batch.stop()
 
         try:
-            while not closed.is_set():
-                with taking:
-                    task = next(tasks, None)
-                if task is None:
-                    break
-                all(map(send, play(task, started)))
+            while not closed.is_set() and (task := tasks.take()):
+                all(map(send, play(task, checkpoints, started)))
                 running.pop(worker, None)
             send(None)
         except BaseException as error:
@@ -64,7 +53,7 @@ def on_threads(
             threading.Thread(target=work, args=[worker], name=f"coopsim-{worker}", daemon=True).start()
         busy = workers
         while busy:
-            if (event := next_in(events, meanwhile)) is None:
+            if (event := next_in(events)) is None:
                 busy -= 1
             else:
                 yield event

@@ -1,19 +1,12 @@
-"""Play the runs that are missing, and hand each to its keeper. Only the calling thread writes."""
+"""Play the work that a keeper lacks, and tell the user how it goes."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 
-from coopsim.results.spans import RunSet
-from coopsim.runner.execution.batches import Job
 from coopsim.runner.execution.cluster import Cluster
-from coopsim.runner.execution.events import BatchFailed, BatchFinished, Checkpoint, Event, Progress
-from coopsim.runner.execution.failures import Failures
-from coopsim.runner.execution.keeper import Keeper
-from coopsim.runner.execution.play import play
+from coopsim.runner.execution.messages import BatchFailed, BatchFinished, Event, Progress, Work
 from coopsim.runner.execution.task_queue import TaskQueue
 from coopsim.runner.execution.threads import on_threads
-from coopsim.runner.planning.cells import PlannedCell
 from coopsim.runner.planning.plan import ExperimentPlan
 from coopsim.runner.progress import Display
 from coopsim.wording import counted
@@ -21,117 +14,57 @@ from coopsim.wording import counted
 _MOST_POPULATIONS_DESCRIBED = 5
 
 
-@dataclass(frozen=True)
-class _Remaining:
-    """The work that a keeper still lacks."""
-
-    fresh: list[Job]
-    resumed: list[list[Job]]
-    """The batches that go on from checkpoints."""
-    rounds: float
-    runs_done: int
-    runs_asked: int
-
-
-def play_missing_runs(
-    plan: ExperimentPlan, keeper: Keeper, cluster: Cluster | None, display: Display
-) -> None:
-    """If some runs fail, RunError is raised once the others have finished."""
-    remaining = _remaining_work(plan.cells, keeper)
-    if remaining.runs_done == remaining.runs_asked:
+def play_work(
+    work: Work, plan: ExperimentPlan, cluster: Cluster | None, display: Display
+) -> Generator[Event, None, None]:
+    """The events, in the calling thread. If some runs fail, RunError is raised once the others finish."""
+    left = sum(job.span.size for jobs in (work.jobs, *work.resumed) for job in jobs)
+    if not left:
         return
-    _announce(plan.cells, remaining, display)
+    asked, isolated = sum(cell.stored.replicates for cell in plan.cells), 0
+    for line in (*_describe_cells(plan), *_describe_work(work, asked - left, asked)):
+        display.notice(line)
     workers = cluster.wait_for_workers(display) if cluster else plan.threads
-    failures = Failures(plan.cells, keeper.finished)
-    tasks = TaskQueue(remaining.resumed, remaining.fresh, workers, keeper.saved, failures)
-    events = cluster.play(tasks) if cluster else _play_here(tasks, workers, keeper.saved is not None)
-    bar = display.bar(remaining.rounds, remaining.runs_asked, remaining.runs_done)
-    with bar as advance, closing(tasks), closing(events):
-        isolated = _receive(events, keeper, tasks, failures, display, advance)
+    tasks = TaskQueue(work, plan.cells, workers)
+    events = cluster.play(tasks, plan.experiment) if cluster else on_threads(tasks, work.read is not None)
+    with display.bar(tasks.rounds, asked, asked - left) as advance, closing(tasks), closing(events):
+        for event in events:
+            if isinstance(event, Progress):
+                advance(event.rounds, 0)
+                continue
+            yield event
+            if isinstance(event, BatchFinished):
+                tasks.note_finished(event.runs)
+                advance(0, sum(span.size for span in event.runs))
+                isolated = max(isolated, event.isolated)
+            elif isinstance(event, BatchFailed):
+                tasks.note_failed(event, display.notice)
+                if tasks.is_hopeless:
+                    break
+            del event  # An event may be large, and the next may be long in coming.
     if isolated:
         display.notice(
             f"isolated nodes: up to {isolated:,} in a run; they neither die nor reproduce, "
             "and are left out of the mean payoff"
         )
-    failures.raise_if_any()
+    tasks.raise_if_any_failed()
 
 
-def _remaining_work(cells: Sequence[PlannedCell], keeper: Keeper) -> _Remaining:
-    by_key, saved = {cell.stored.key: cell for cell in cells}, keeper.saved
-    missing = RunSet(span for cell in cells for span in keeper.finished.lacks(cell.stored.runs))
-    taken, resumed, rounds = RunSet(), [], 0.0
-    for runs, generation in saved.checkpoints.items() if saved else ():
-        if missing.covers(runs) and not any(map(taken.within, runs)):
-            taken.update(runs)
-            resumed.append([Job(by_key[span.cell], span.start, span.stop) for span in runs])
-            rounds += sum(job.size * job._replace(since=generation).rounds_per_run for job in resumed[-1])
-    fresh = [Job(by_key[span.cell], *part[1:]) for span in missing for part in taken.lacks(span)]
-    if saved:
-        fresh = [part for job in fresh for part in saved.with_starts(job)]
-    rounds += sum(job.size * job.rounds_per_run for job in fresh)
-    asked = sum(cell.stored.replicates for cell in cells)
-    return _Remaining(fresh, resumed, rounds, asked - len(missing), asked)
-
-
-def _announce(cells: Sequence[PlannedCell], remaining: _Remaining, display: Display) -> None:
-    populations = {id(cell.experiment.population): cell.experiment.population for cell in cells}
-    lines = dict.fromkeys("; ".join(population.describe()) for population in populations.values())
-    for line in list(lines)[:_MOST_POPULATIONS_DESCRIBED]:
-        display.notice(line)
+def _describe_cells(plan: ExperimentPlan) -> Iterator[str]:
+    populations = {id(cell.experiment.population): cell.experiment.population for cell in plan.cells}
+    lines = list(dict.fromkeys("; ".join(population.describe()) for population in populations.values()))
+    yield from lines[:_MOST_POPULATIONS_DESCRIBED]
     if len(lines) > _MOST_POPULATIONS_DESCRIBED:
-        display.notice(f"and {len(lines) - _MOST_POPULATIONS_DESCRIBED:,} other populations")
-    models = dict.fromkeys(str(cell.experiment.match.payoffs) for cell in cells)
-    display.notice(f"match.payoffs: {' or '.join(models)}")
-    resumed = sum(job.size for batch in remaining.resumed for job in batch)
-    if remaining.runs_done or resumed:
+        yield f"and {len(lines) - _MOST_POPULATIONS_DESCRIBED:,} other populations"
+    models = dict.fromkeys(str(cell.experiment.match.payoffs) for cell in plan.cells)
+    yield f"match.payoffs: {' or '.join(models)}"
+
+
+def _describe_work(work: Work, done: int, asked: int) -> Iterator[str]:
+    resumed = sum(job.span.size for batch in work.resumed for job in batch)
+    if done or resumed:
         under_way = f", and {resumed:,} go on from checkpoints" if resumed else ""
-        display.notice(
-            f"{remaining.runs_done:,} of {remaining.runs_asked:,} runs are already done{under_way}"
-        )
-    for since in sorted({job.since for job in remaining.fresh} - {0}):
-        count = sum(job.size for job in remaining.fresh if job.since == since)
-        display.notice(f"lengthening {counted(count, 'run')} from {since + 1:,} generations")
-
-
-def _play_here(tasks: TaskQueue, threads: int, checkpoints: bool) -> Generator[Event, None, None]:
-    return on_threads(
-        lambda task, started: play(task, checkpoints, started),
-        iter(tasks.take, None),
-        min(threads, tasks.first_batches),
-    )
-
-
-def _receive(
-    events: Generator[Event, None, None],
-    keeper: Keeper,
-    tasks: TaskQueue,
-    failures: Failures,
-    display: Display,
-    advance: Callable[[float, int], None],
-) -> int:
-    """Act on each event as it comes. Returns the most isolated nodes in any run."""
-    isolated = 0
-    for event in events:
-        if isinstance(event, Progress):
-            advance(event.rounds, 0)
-        elif isinstance(event, Checkpoint):
-            keeper.add_checkpoint(event)
-        elif isinstance(event, BatchFinished):
-            keeper.add(event)
-            tasks.note_finished(event.runs)
-            advance(0, sum(span.size for span in event.records))
-            isolated = max(isolated, event.isolated)
-        else:
-            _note_failed(event, tasks, failures, display)
-            if failures.is_hopeless:
-                break
-        del event  # An event may be large, and the next may be long in coming.
-    return isolated
-
-
-def _note_failed(event: BatchFailed, tasks: TaskQueue, failures: Failures, display: Display) -> None:
-    is_first = not failures.count
-    tasks.note_failed(event)
-    if is_first and failures.count and tasks.has_work:
-        for line in (*failures.describe().splitlines(), "The other runs go on."):
-            display.notice(line)
+        yield f"{done:,} of {asked:,} runs are already done{under_way}"
+    for since in sorted({job.since for job in work.jobs} - {0}):
+        count = sum(job.span.size for job in work.jobs if job.since == since)
+        yield f"lengthening {counted(count, 'run')} from {since + 1:,} generations"

@@ -77,6 +77,9 @@ def replaces_plan(
             "To lengthen them, raise generations, and keep their burn_in, their snapshots, and all their "
             "replicates and swept values. "
         )
+        if isinstance(new.description["replicates"], dict):
+            most = max(cell.replicates for cell in old.cells)
+            advice += f"A precision may ask for fewer runs than they have, so give replicates = {most}. "
     raise _refusal(folder, differences or ["a default has changed"], advice)
 
 

@@ -5,19 +5,19 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import IO, Any
 
 from coopsim.disk import file_hash
+from coopsim.errors import RunError
 from coopsim.native.jit import digest
 from coopsim.public_results import Results, load
 from coopsim.results import folder as layout
 from coopsim.results import to_csv
 from coopsim.results.journal import append_runs, scan_journal
 from coopsim.results.records import Record
-from coopsim.results.spans import RunSet, Span
-from coopsim.runner.execution.events import BatchFinished, Checkpoint
-from coopsim.runner.folder import files
+from coopsim.results.spans import Span
+from coopsim.runner.execution.messages import BatchFailed, BatchFinished, Checkpoint, Event, Work
+from coopsim.runner.folder import files, notices
 from coopsim.runner.folder.changes import check_functions, check_same_model, replaces_plan
 from coopsim.runner.folder.saved_work import FolderWork
 from coopsim.runner.planning.plan import ExperimentPlan
@@ -26,71 +26,108 @@ _SYNC_SECONDS = 5.0
 
 
 class FolderKeeper:
-    """A claimed folder.
-
-    Results that are to be overwritten stay as they are until the new run has something to save. Those that
+    """Results that are to be overwritten stay as they are until the new run has something to save. Those that
     are being lengthened stay the folder's results until every longer run has finished.
     """
 
-    def __init__(self, folder: Path, plan: ExperimentPlan, notice: Callable[[str], None]) -> None:
-        self.folder, self._experiment_plan, self._inputs = folder, plan, plan.inputs
+    def __init__(self, plan: ExperimentPlan, notice: Callable[[str], None], *, overwrite: bool) -> None:
+        assert plan.folder is not None
+        self.folder, description, self._toml, self._inputs = plan.folder
+        self._asked_plan = layout.FolderPlan([cell.stored for cell in plan.cells], description)
+        self._experiment_plan, self._notice, self.overwrites = plan, notice, overwrite
         self.provenance = dict(plan.provenance)
-        self.asked = layout.FolderPlan([cell.stored for cell in plan.cells], plan.inputs.description())
-        self._folder_plan = self.asked
-        self._replacer = files.Replacer(folder, notice)
+        self.asked, self._folder_plan = self._asked_plan.runs, self._asked_plan
+        self._replacer = files.Replacer(self.folder, notice)
         self._synced = time.monotonic()
         self._journal: IO[bytes] | None = None
         self._old_inputs: dict[str, str] = {}
-        self.saved = FolderWork(folder, plan.cells, digest(json.dumps(plan.provenance["code"])))
+        self.saved = FolderWork(self.folder, plan.cells, digest(json.dumps(plan.provenance["code"])))
         self.holds_more = False
         """Whether the folder holds a larger experiment, of which this one is a part."""
         self.holds_old_results = False
         """Whether the results that are to be overwritten are still untouched."""
         self.lengthens = False
-
-    @property
-    def finished(self) -> RunSet:
-        return self.saved.finished
+        self.has_opened = False
+        self.is_growing = any(cell.precision for cell in plan.experiment.cells())
+        """Whether the plan is one of several with more and more replicates."""
+        self.finished = self.saved.finished
 
     @contextmanager
-    def receiving(self, *, overwrite: bool) -> Iterator[None]:
-        """Check that the folder may take the experiment, and prepare it for `add` and `add_checkpoint`."""
+    def receiving(self) -> Iterator[Work]:
+        """Lock and prepare the folder, and give its work. Afterwards, write the tables."""
+        with files.claimed(self.folder):
+            try:
+                with self._opened():
+                    work, stateless_runs = self.saved.work()
+                    self.has_opened = True
+                    for line in notices.before_work(self, stateless_runs):
+                        self._notice(line)
+                    yield work
+                self._finish()
+            except KeyboardInterrupt:
+                raise KeyboardInterrupt(
+                    f"{notices.what_is_saved(self)} {notices.how_to_go_on(self)}"
+                ) from None
+            except OSError as error:
+                raise RunError(
+                    f"cannot write to {self.folder}: {error.strerror or error}. "
+                    f"{notices.what_is_saved(self)} Make room or mend the fault. {notices.how_to_go_on(self)}"
+                ) from error
+            except RunError as error:
+                failure = RunError(f"{error}\n{notices.what_is_saved(self)}")
+                failure.results = self.results() if self.has_opened else None
+                raise failure from error.__cause__
+
+    def keep(self, event: Event) -> None:
+        if isinstance(event, BatchFinished):
+            self._add(event)
+        elif isinstance(event, Checkpoint):
+            self._open_journal()
+            self.saved.save_checkpoint(event)
+        elif isinstance(event, BatchFailed) and (event.culprit or sum(span.size for span in event.runs) > 1):
+            # A lone run keeps its checkpoint if the fault may be the machine's, such as a lack of memory.
+            self.saved.remove_checkpoint(event.runs)
+
+    def results(self) -> Results:
+        return self._experiment_plan.results(
+            self._asked_plan.cells, self.finished, self.folder.absolute(), self.provenance
+        )
+
+    @contextmanager
+    def _opened(self) -> Iterator[None]:
+        """Check that the folder may take the experiment, and keep open what the work reads and writes."""
         old = layout.read_provenance(self.folder) if (self.folder / layout.PROVENANCE).exists() else {}
         self._old_inputs = old.get("inputs", {})
         with ExitStack() as stack:
             stack.callback(self._close_journal)
             if not layout.has_work(self.folder):
                 self._start_afresh()
-            elif overwrite:
+            elif self.overwrites:
                 self.holds_old_results = True
             else:
                 check_same_model(self.folder, old, self.provenance)
                 self.saved.find(stack.enter_context(layout.open_tables(self.folder)))
                 self._go_on(old)
             self._synced = time.monotonic()
-            if not self.holds_old_results and not self.finished.covers(self.asked.runs):
+            if not self.holds_old_results and not self.finished.covers(self.asked):
                 self._open_journal()
                 for records in self.saved.stopped_runs():
                     self._append(records)
             yield
 
-    def add(self, event: BatchFinished) -> None:
+    def _add(self, event: BatchFinished) -> None:
         journal, runs = self._open_journal(), event.runs
         if event.last_state:
-            self.saved.last_states.add(event.last_state)
+            self.saved.add_last_state(event.last_state)
         self._append(event.records)
         if runs in self.saved.checkpoints or time.monotonic() - self._synced > _SYNC_SECONDS:
             os.fsync(journal.fileno())
             self._count_time()
         self.saved.remove_checkpoint(runs)
 
-    def add_checkpoint(self, checkpoint: Checkpoint) -> None:
-        self._open_journal()
-        self.saved.save_checkpoint(checkpoint.runs, checkpoint.generation, checkpoint.saved)
-
-    def finish(self) -> None:
+    def _finish(self) -> None:
         """Write the tables, if every run has finished and the tables lack some."""
-        if self.lengthens and self.finished.covers(self.asked.runs):
+        if self.lengthens and self.finished.covers(self.asked):
             self._adopt_plan()
         is_behind = (self.folder / layout.UNFINISHED).exists() or not (self.folder / layout.SUMMARY).exists()
         if not is_behind or not self.finished.covers(self._folder_plan.runs):
@@ -107,32 +144,29 @@ class FolderKeeper:
         if not holds_longer_runs:
             files.remove_unfinished(self.folder)
 
-    def results(self) -> Results:
-        return self._experiment_plan.results(self.finished, self.folder.absolute(), self.provenance)
-
     def _go_on(self, old_provenance: dict[str, Any]) -> None:
         stored, saved = layout.read_plan(self.folder), self.saved
         longer = None
         if (self.folder / layout.LONGER_PLAN).exists():
             longer = layout.read_plan(self.folder, layout.LONGER_PLAN)
-        self.holds_more = not replaces_plan(self.folder, stored, longer, self.asked, saved)
+        self.holds_more = not replaces_plan(self.folder, stored, longer, self._asked_plan, saved)
         check_functions(self.folder, self._experiment_plan, saved)
         self._folder_plan = stored
-        if self.holds_more or stored.to_json() == self.asked.to_json():
+        if self.holds_more or stored.to_json() == self._asked_plan.to_json():
             self.provenance = old_provenance
             if not self.holds_more:
                 self._write_experiment()
                 (self.folder / layout.LONGER_PLAN).unlink(missing_ok=True)
             return
         self.provenance["seconds"] = old_provenance["seconds"]
-        self.lengthens = not set(saved.held.cells) <= set(self.asked.runs.cells)
+        self.lengthens = not set(saved.held.cells) <= set(self.asked.cells)
         if not self.lengthens:
             self._adopt_plan()
             return
         self._copy_inputs()
         self._save_provenance()
         (self.folder / layout.UNFINISHED).mkdir(exist_ok=True)
-        files.write_text(self.folder / layout.LONGER_PLAN, self.asked.to_json())
+        files.write_text(self.folder / layout.LONGER_PLAN, self._asked_plan.to_json())
         files.sync_names(self.folder / layout.UNFINISHED)
 
     def _append(self, records: dict[Span, Record]) -> None:
@@ -191,7 +225,7 @@ class FolderKeeper:
         self._adopt_plan()
 
     def _adopt_plan(self) -> None:
-        self._folder_plan = self.asked
+        self._folder_plan = self._asked_plan
         self._save_provenance()
         (self.folder / layout.UNFINISHED).mkdir(exist_ok=True)
         self._write_experiment()
@@ -203,7 +237,7 @@ class FolderKeeper:
 
     def _write_experiment(self) -> None:
         self._copy_inputs()
-        self._replacer.write(layout.EXPERIMENT, self._inputs.toml().encode())
+        self._replacer.write(layout.EXPERIMENT, self._toml.encode())
 
     def _copy_inputs(self) -> None:
         for name, content_hash in self._inputs.hashes.items():

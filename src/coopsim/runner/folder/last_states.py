@@ -10,7 +10,7 @@ import numpy as np
 
 from coopsim.results.frames import read_frame, scan_frames, write_frame
 from coopsim.results.spans import RunSet, Span
-from coopsim.runner.execution.events import LastState
+from coopsim.runner.execution.messages import LastState
 
 _COPY_SIZE = 2**24
 

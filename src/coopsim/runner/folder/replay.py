@@ -9,7 +9,7 @@ import numpy as np
 
 from coopsim.experiment.own_measures import functions_of
 from coopsim.results.records import RunRows
-from coopsim.runner.execution.batches import Job
+from coopsim.runner.execution.messages import Job
 from coopsim.runner.folder.saved_work import FolderWork
 from coopsim.runner.planning.cells import PlannedCell
 from coopsim.runner.planning.plan import ExperimentPlan
@@ -39,11 +39,11 @@ def _stored_series(plan: ExperimentPlan, saved: FolderWork) -> Iterator[tuple[Pl
             for span in saved.finished.within(cell.stored.runs._replace(cell=key)):
                 first = span._replace(stop=span.start + 1)
                 yield cell, span.start, saved.record(cell, first, ["series"])["series"]
-    for runs in saved.checkpoints:
+    for runs, generation in saved.checkpoints.items():
         if all(span.cell in cells for span in runs):
-            jobs = [Job(cells[span.cell], span.start, span.stop) for span in runs]
+            jobs = [Job(cells[span.cell], span, generation) for span in runs]
             if content := saved.read(jobs):
-                yield jobs[0].cell, jobs[0].start, content["records"][0]["series"]
+                yield jobs[0].cell, runs[0].start, content["records"][0]["series"]
 
 
 def _replay(cell: PlannedCell, replicate: int) -> tuple[np.ndarray, np.ndarray]:

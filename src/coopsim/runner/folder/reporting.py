@@ -5,11 +5,16 @@ from pathlib import Path
 
 from coopsim.public_results import load
 from coopsim.results.folder import UNFINISHED
-from coopsim.runner.folder.files import REPORT, Replacer
+from coopsim.runner.folder.files import REPORT, Replacer, claimed
 
 
 def add_report(folder: Path, notice: Callable[[str], None]) -> None:
     """The results are saved by now, so a failure here is only a notice."""
+    with claimed(folder):
+        _add_report(folder, notice)
+
+
+def _add_report(folder: Path, notice: Callable[[str], None]) -> None:
     # New tables remove the old report, so one that stands beside finished tables is up to date.
     if (folder / REPORT).exists() and not (folder / UNFINISHED).exists():
         return

@@ -6,7 +6,6 @@ A shorter run is one of a cell that differs only in having fewer generations, wi
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from coopsim.results.extents import Extent, TableIndex
 from coopsim.results.folder import LAST_STATES, UNFINISHED
 from coopsim.results.records import TABLES, Record, RunRows, joined
 from coopsim.results.spans import RunSet, Span, spans_of
-from coopsim.runner.execution.batches import Job
+from coopsim.runner.execution.messages import Checkpoint, Job, LastState, Saved, Work
 from coopsim.runner.folder.checkpoints import Checkpoints
 from coopsim.runner.folder.last_states import LastStates
 from coopsim.runner.planning.cells import PlannedCell
@@ -44,9 +43,10 @@ class FolderWork:
         self._tables = tables
         self.checkpoint_files.find()
         self.held.update(span for index in tables.values() for span in index.runs)
-        self.finished = RunSet(self.held)
+        in_all = list(self.held)
         for index in tables.values():
-            self.finished = RunSet(part for span in self.finished for part in index.runs.within(span))
+            in_all = [part for span in in_all for part in index.runs.within(span)]
+        self.finished.update(in_all)
         self.held.update(span for runs in self.checkpoint_files.generations for span in runs)
         lengths = sorted(set(map(generations_in, self.held.cells)), reverse=True)
         for cell in self._cells:
@@ -74,37 +74,44 @@ class FolderWork:
                     for start in range(span.start, span.stop, size):
                         yield self._stopped_among(cell, Span(key, start, min(start + size, span.stop)))
 
-    def stateless_runs(self) -> int:
-        """How many of the missing runs have shorter forms, but no state to go on from."""
-        runs = RunSet(
-            job.span
-            for cell in self._cells
-            for key in self.shorter.get(cell.stored.key, ())
-            for span in self._missing_with_shorter(cell, key)
-            for job in self.with_starts(Job(cell, span.start, span.stop))
-            if not job.since
+    def work(self) -> tuple[Work, int]:
+        """With how many of its runs have shorter forms, but no state to go on from."""
+        cells = {cell.stored.key: cell for cell in self._cells}
+        missing = RunSet(span for cell in self._cells for span in self.finished.lacks(cell.stored.runs))
+        taken, resumed = RunSet(), []
+        for runs, generation in self.checkpoints.items():
+            if missing.covers(runs) and not any(map(taken.within, runs)):
+                taken.update(runs)
+                resumed.append([Job(cells[span.cell], span, generation) for span in runs])
+        left = (part for span in missing for part in taken.lacks(span))
+        jobs = [job for span in left for job in self._jobs_of(cells[span.cell], span)]
+        stateless = RunSet(
+            part._replace(cell=span.cell)
+            for _, span, since in jobs
+            for key in self.shorter.get(span.cell, ())
+            for part in self.finished.within(span._replace(cell=key))
+            if not since
         )
-        return len(runs)
+        return Work(jobs, resumed, self.finished, self.read), len(stateless)
 
-    def with_starts(self, job: Job) -> list[Job]:
-        left, jobs = [job.span], []
-        for key in self.shorter.get(job.span.cell, ()):
+    def _jobs_of(self, cell: PlannedCell, runs: Span) -> list[Job]:
+        """Each run goes on from the longest of its shorter forms that has a state."""
+        left, jobs = [runs], []
+        for key in self.shorter.get(runs.cell, ()):
             ready = RunSet(
                 part
                 for span in left
                 for finished in self.finished.within(span._replace(cell=key))
                 for part in self.last_states.runs.within(finished)
             )
-            jobs += [Job(job.cell, span.start, span.stop, generations_in(key) - 1) for span in ready]
+            jobs += [Job(cell, runs.part(span.start, span.stop), generations_in(key) - 1) for span in ready]
             left = [part for span in left for part in ready.lacks(span._replace(cell=key))]
-        return [*jobs, *(Job(job.cell, span.start, span.stop) for span in left)]
+        return [*jobs, *(Job(cell, runs.part(span.start, span.stop)) for span in left)]
 
-    def read(self, jobs: Sequence[Job]) -> dict[str, Any] | None:
+    def read(self, jobs: Sequence[Job]) -> Saved | None:
         runs, since = tuple(job.span for job in jobs), jobs[0].since
-        if runs in self.checkpoints:
+        if self.checkpoints.get(runs) == since:
             return self.checkpoint_files.read(self._saved_as.get(runs, runs))
-        if not since:
-            return None
         shorter = [job.span._replace(cell=key_at(job.cell, since + 1)) for job in jobs]
         if (state := self.last_states.read(shorter)) is None:
             return None
@@ -130,10 +137,13 @@ class FolderWork:
                 record[table] = RunRows(np.concatenate(counts), joined(blocks))
         return record
 
-    def save_checkpoint(self, runs: tuple[Span, ...], generation: int, content: dict[str, Any]) -> None:
-        self.checkpoint_files.save(runs, generation, content)
-        self.checkpoints[runs] = generation
-        self._saved_as.pop(runs, None)
+    def add_last_state(self, last: LastState) -> None:
+        self.last_states.add(last)
+
+    def save_checkpoint(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint_files.save(*checkpoint)
+        self.checkpoints[checkpoint.runs] = checkpoint.generation
+        self._saved_as.pop(checkpoint.runs, None)
 
     def remove_checkpoint(self, runs: tuple[Span, ...]) -> None:
         self.checkpoints.pop(runs, None)

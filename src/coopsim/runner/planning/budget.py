@@ -25,14 +25,6 @@ class Estimate:
     """As many as were asked for, or fewer if memory holds fewer runs at once."""
 
 
-def check_room_to_start() -> None:
-    """Refuse a `ulimit` that is too low for the compiler. Planning compiles, so this comes first."""
-    for ulimit in ulimits():
-        if (needed := ulimit.program + ulimit.thread) > ulimit.limit:
-            message = _too_much("coopsim with its libraries", needed, ulimit)
-            raise ExperimentError(f"{message}; raise the limit")
-
-
 def fit_machine(
     cells: Sequence[PlannedCell], workers: int | None, *, on_disk: bool, remote: bool = False
 ) -> Estimate:
@@ -60,12 +52,12 @@ def fit_machine(
         largest = max(cells, key=lambda cell: min(cell.batch_size, runs) * run_bytes(cell))
         batch = min(largest.batch_size, runs) * run_bytes(largest) + room.thread
         if (needed := room.program + batch) > room.limit:
-            raise ExperimentError(f"{_too_much('one run', needed, room)}; {_what_to_lower(largest, remote)}")
+            raise ExperimentError(f"{room.lack('one run', needed)}; {_what_to_lower(largest, remote)}")
         if needed + held > room.limit:
             advice = "lower replicates or sweep fewer values"
             if not on_disk:
                 advice = f"give `out`, so that they go to disk, or raise record_every, or {advice}"
-            raise ExperimentError(f"{_too_much('holding the tables', needed + held, room)}; {advice}")
+            raise ExperimentError(f"{room.lack('holding the tables', needed + held)}; {advice}")
         # Leave a fifth for the rest of the machine and for the roughness of the estimate.
         most = max(1, int(0.8 * (room.limit - room.program) - held) // batch)
         # Workers beyond the runs hold no batch, but each is a thread that helps with one.
@@ -74,7 +66,6 @@ def fit_machine(
         return workers, min(workers * batch, runs * run_bytes(largest))
 
     workers = workers or available_cores()
-    check_room_to_start()
     for ulimit in ulimits():
         workers, _ = fit(ulimit, _reserved_bytes, workers)
     workers, at_once = fit(Room("this machine", available_memory()), lambda cell: cell.engine_bytes, workers)
@@ -86,11 +77,6 @@ def _reserved_bytes(cell: PlannedCell) -> int:
     from coopsim.engine import reserved_bytes_per_run
 
     return reserved_bytes_per_run(cell.experiment)
-
-
-def _too_much(what: str, needed: int, room: Room) -> str:
-    allowed = f"{room.name} allows {room.limit / 1e9:,.1f} GB"
-    return f"{what} needs about {needed / 1e9:,.1f} GB of memory, and {allowed}"
 
 
 def _what_to_lower(cell: PlannedCell, remote: bool) -> str:

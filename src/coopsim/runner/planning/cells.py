@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,15 +11,14 @@ from coopsim.experiment.periods import turning_points
 from coopsim.mistakes import mistake
 from coopsim.populations import NetworkPopulation
 from coopsim.results.records import StoredCell
-from coopsim.runner.planning.fingerprints import cell_fingerprints
+from coopsim.runner.planning.fingerprints import cell_fingerprints, rules_of
 from coopsim.runner.planning.starts import StartReader
 from coopsim.runner.waiting import interruptibly
 
 _MOST_TABLE_BYTES_IN_A_BATCH = 2**26
 
 
-@dataclass(frozen=True)
-class PlannedCell:
+class PlannedCell(NamedTuple):
     """Rounds and bytes are estimates for one run."""
 
     experiment: Experiment
@@ -35,13 +33,12 @@ class PlannedCell:
     engine_bytes: int
     series_bytes: int
     table_bytes: int
+    kinds: tuple[str, ...]
+    """Those of the built-in rules that it uses."""
+    has_last_state: bool
+    """Whether a folder keeps it. The states of network parts of different sizes could not be joined."""
     model_hash: str = ""
     """For a folder, a hash of all that decides the runs but their length and snapshots."""
-
-    @property
-    def has_last_state(self) -> bool:
-        """Whether a folder keeps it. The states of parts of different sizes could not be joined."""
-        return self.experiment.output.agents and not self.experiment.only_largest_part
 
 
 def plan_cells(experiment: Experiment, starts: StartReader | None = None) -> list[PlannedCell]:
@@ -67,9 +64,8 @@ def _plan_cells(experiment: Experiment, starts: StartReader) -> list[PlannedCell
         own = starts.read(cell)
         population, periods = cell.experiment.population, list(turning_points(own))
         # Most cells of a large sweep differ only in numbers that change none of this.
-        if (
-            shape := (engine.batch_key(own), id(population), id(own.agents), own.only_largest_part)
-        ) not in checked:
+        shape = engine.batch_key(own), id(population), id(own.agents), own.only_largest_part
+        if shape not in checked:
             _check_periods(periods)
             # A run's saved state must have the same form in any batch.
             batch_key = shape[0], engine.row_words(own, engine.plan_of(own)), own.only_largest_part
@@ -103,6 +99,10 @@ def _plan_cells(experiment: Experiment, starts: StartReader) -> list[PlannedCell
                 engine_bytes=int(max(map(engine.bytes_per_run, periods))),
                 series_bytes=series_bytes,
                 table_bytes=table_bytes,
+                has_last_state=own.output.agents and not own.only_largest_part,
+                kinds=tuple(
+                    rule.kind for rule in rules_of(own) if rule.is_built_in() and hasattr(rule, "kind")
+                ),
             )
         )
     return planned

@@ -6,27 +6,28 @@ the number of generations, so that the shorter forms of a cell can be found.
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from coopsim.native.jit import digest
 from coopsim.runner.planning.cells import PlannedCell
-from coopsim.runner.planning.inputs import Inputs
 
 
-def with_lasting_keys(cells: Sequence[PlannedCell], inputs: Inputs) -> Iterator[PlannedCell]:
+def with_lasting_keys(
+    cells: Sequence[PlannedCell], descriptions: Iterable[dict[str, Any]]
+) -> Iterator[PlannedCell]:
     seen: Counter[str] = Counter()
-    for cell in cells:
-        description = inputs.describe_cell(cell.experiment)
+    for cell, description in zip(cells, descriptions, strict=True):
         for name in ("replicates", "generations", "snapshots"):
             del description[name]
-        cell = replace(cell, model_hash=digest(json.dumps(description)))
+        cell = cell._replace(model_hash=digest(json.dumps(description)))
         seen[key := key_at(cell, cell.experiment.generations)] += 1
         if seen[key] > 1:
-            cell = replace(cell, model_hash=f"{cell.model_hash} {seen[key]}")
+            cell = cell._replace(model_hash=f"{cell.model_hash} {seen[key]}")
             key = key_at(cell, cell.experiment.generations)
         network = None if cell.stored.fixed_network is None else description["population"]
-        yield replace(cell, stored=replace(cell.stored, key=key, fixed_network=network))
+        yield cell._replace(stored=replace(cell.stored, key=key, fixed_network=network))
 
 
 def key_at(cell: PlannedCell, generations: int) -> str:

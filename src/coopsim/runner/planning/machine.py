@@ -21,6 +21,10 @@ class Room:
     """What the process holds now, and the libraries that it has yet to load."""
     thread: int = 0
 
+    def lack(self, what: str, needed: int) -> str:
+        allowed = f"{self.name} allows {self.limit / 1e9:,.1f} GB"
+        return f"{what} needs about {needed / 1e9:,.1f} GB of memory, and {allowed}"
+
 
 def available_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

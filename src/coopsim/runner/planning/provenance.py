@@ -38,7 +38,6 @@ _SOURCES = (
 def make_provenance(
     experiment: Experiment, cells: Sequence[PlannedCell], inputs: dict[str, str]
 ) -> dict[str, Any]:
-    built_in = (rule for cell in cells for rule in rules_of(cell.experiment) if rule.is_built_in())
     users_fingerprints: dict[str, dict[str, str]] = {}
     for cell in cells:
         for kind, settings, fingerprint in cell.fingerprints:
@@ -51,7 +50,7 @@ def make_provenance(
         "python": platform.python_version(),
         "packages": dict(_versions()),
         "code": dict(code_hashes()),
-        "built_in_rules": sorted({rule.kind for rule in built_in if hasattr(rule, "kind")}),
+        "built_in_rules": sorted({kind for cell in cells for kind in cell.kinds}),
         "rules": users_fingerprints,
         **({"functions": functions} if functions else {}),
         "inputs": inputs,

@@ -8,6 +8,7 @@ Linux, and rounded up.
 import os
 import sys
 
+from coopsim.errors import ExperimentError
 from coopsim.runner.planning.machine import Room, available_cores
 
 _MB = 10**6
@@ -46,7 +47,10 @@ def ulimits() -> list[Room]:
     return found
 
 
-def keep_arrow_small() -> None:
-    """Arrow's own allocator reserves a gigabyte at a time, which would starve what comes after it."""
-    if ulimits():
+def make_room_to_start() -> None:
+    """Refuse a limit that is too low for the compiler. Planning compiles, so this comes first."""
+    for ulimit in ulimits():
+        # Arrow's own allocator reserves a gigabyte at a time, which would starve what comes after it.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        if (needed := ulimit.program + ulimit.thread) > ulimit.limit:
+            raise ExperimentError(f"{ulimit.lack('coopsim with its libraries', needed)}; raise the limit")
