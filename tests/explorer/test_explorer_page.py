@@ -152,4 +152,4 @@ def test_an_opened_file_is_data_and_its_names_stay_text(page, server):
     assert page.locator("img").count() == 0
 
     page.get_by_label("Experiment").select_option("nowak-may")
-    expect(page.locator("#size")).to_contain_text("40000 nodes")
+    expect(page.locator("#size")).to_contain_text("40,000 nodes")

@@ -28,20 +28,18 @@ def type_counts(agents: Mapping[str, Agent], size: int) -> list[int]:
 
 @lru_cache(maxsize=1024)
 def _counts(wishes: tuple[tuple[str, int | None, float | None], ...], size: int) -> tuple[int, ...]:
-    counted = sum(count or 0 for _, count, _ in wishes)
-    if counted > size:
-        raise mistake(
-            "agents", f"count and nodes ask for {counted:,} agents, but the population has {size:,}"
-        )
+    placed = sum(count or 0 for _, count, _ in wishes)
+    if placed > size:
+        raise mistake("agents", f"count and nodes ask for {placed:,} agents, but the population has {size:,}")
     # In decimal, so that shares that tie on paper tie here.
     shared = {name: Fraction(repr(share)) * size for name, _, share in wishes if share is not None}
     rest = [name for name, count, share in wishes if count is None and share is None]
-    left, asked = size - counted, sum(shared.values())
+    left, asked = size - placed, sum(shared.values())
     slack = SLACK * size if asked else 0
     if asked > left + slack or (not rest and asked < left - slack):
         raise mistake(
             "agents",
-            f"the types' share, count and nodes add up to {float((asked + counted) / size):g} of the "
+            f"the types' share, count and nodes add up to {float((asked + placed) / size):g} of the "
             f"population of {size:,}; make that 1, or give one type none of them, so that it takes the rest",
         )
     if asked and left - asked <= slack:

@@ -9,7 +9,7 @@ from coopsim.experiment.replicates import Precision, read_replicates
 from coopsim.experiment.tables import (
     FAMILIES,
     SCALARS,
-    Draft,
+    EditedTable,
     excluded_by,
     given_keys,
     keys_of,
@@ -66,7 +66,7 @@ def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 def _is_whole(path: Path, table: Any) -> bool:
     if not isinstance(table, Mapping):
         return isinstance(table, Spec)
-    if isinstance(table, Draft):
+    if isinstance(table, EditedTable):
         return True
     if path == ("agents",):
         return all(_is_whole((*path, name), agent) for name, agent in table.items())
@@ -172,7 +172,7 @@ def by_first_part(settings: Mapping[Path, Any]) -> dict[str, dict[Path, Any]]:
     return groups
 
 
-def _edited(name: str, table: Any, settings: Mapping[Path, Any]) -> Draft:
+def _edited(name: str, table: Any, settings: Mapping[Path, Any]) -> EditedTable:
     draft = opened(name, table, settings.get(("kind",)))
     fields = draft.model.model_fields
     edits = by_first_part({path: value for path, value in settings.items() if path != ("kind",)})
@@ -190,18 +190,22 @@ def _edited(name: str, table: Any, settings: Mapping[Path, Any]) -> Draft:
     return draft
 
 
-def opened(name: str, table: Any, kind: Any = None) -> Draft:
+def opened(name: str, table: Any, kind: Any = None) -> EditedTable:
     """A table's given keys. A change of kind drops those that only the old kind has."""
     if is_absent(table):
         table = {}
     if isinstance(table, Mapping):
         keys = dict(table)
-        new = kind is not None and "kind" not in keys and not isinstance(table, Draft)
-        model = table.model if isinstance(table, Draft) else model_for(name, {"kind": kind} if new else keys)
+        new = kind is not None and "kind" not in keys and not isinstance(table, EditedTable)
+        model = (
+            table.model
+            if isinstance(table, EditedTable)
+            else model_for(name, {"kind": kind} if new else keys)
+        )
     else:
         table = read_table(name, table)
         keys, model = given_keys(table), type(table)
-    draft = Draft(keys)
+    draft = EditedTable(keys)
     draft.model = model
     if issubclass(model, Kinded):
         draft.pop("kind", None)

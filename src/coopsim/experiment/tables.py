@@ -38,7 +38,7 @@ Rule = TypeVar("Rule", bound=Kinded)
 _OWN_RULES = ". Load a rule of your own by importing it, or with --rules FILE.py"
 
 
-class Draft(dict[str, Any]):
+class EditedTable(dict[str, Any]):
     """The keys of a table that is being edited, and so is not yet checked."""
 
     model: type[Spec]
@@ -51,11 +51,11 @@ def read_table(name: str, value: Any) -> Any:
         return value
     if name in OPTIONAL and (value is None or value is False):
         return None
-    if isinstance(value, Draft) and name == "stop":
+    if isinstance(value, EditedTable) and name == "stop":
         # A setting that switches off the last rule leaves no table.
         has_rule = any(item is not False and item != () and item != [] for item in value.values())
         return read_table(name, dict(value)) if has_rule else None
-    if isinstance(value, Draft):
+    if isinstance(value, EditedTable):
         return value.model(**value)
     if isinstance(value, Mapping):
         model = model_for(name, value)

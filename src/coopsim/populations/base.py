@@ -7,6 +7,7 @@ from pydantic import Field
 
 from coopsim.populations.network import Network
 from coopsim.spec import Kinded
+from coopsim.wording import counted
 
 MOST_NODES = 10**8
 MOST_EDGES = 10**9
@@ -60,7 +61,3 @@ class NetworkPopulation(Population):
 
     def describe(self) -> list[str]:
         return [f"{counted(self.node_count, 'node')}, {counted(self.edge_count, 'edge')}"]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

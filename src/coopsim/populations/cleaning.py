@@ -5,11 +5,12 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from coopsim.errors import ExperimentError
-from coopsim.populations.base import MOST_EDGES, counted
+from coopsim.populations.base import MOST_EDGES
 from coopsim.populations.keys import Keys
 from coopsim.populations.network import Network
 from coopsim.populations.records import MISSING, Records, check_node_count, numbers
 from coopsim.populations.ties import find_ties
+from coopsim.wording import counted
 
 HEAVIEST = 1e100  # sums of weighted payoffs then stay finite
 _USUAL_WEIGHT_NAMES = ("weight", "value")

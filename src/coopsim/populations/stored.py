@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from coopsim.errors import ExperimentError
-from coopsim.populations.base import NetworkPopulation, counted
+from coopsim.populations.base import NetworkPopulation
 from coopsim.populations.cleaning import clean
 from coopsim.populations.keys import Keys
 from coopsim.populations.network import Network
 from coopsim.populations.records import Records, check_node_count
+from coopsim.wording import counted
 
 
 class CleanedNetwork:

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from coopsim.errors import ExperimentError
-from coopsim.populations.base import counted
 from coopsim.populations.keys import ALL, Keys
 from coopsim.populations.records import MISSING, Records, numbers
+from coopsim.wording import counted
 
 STRENGTHS = ("weight", "value", "tie", "strength", "sign")
 _NO_STRENGTH = re.compile(r"(?i)(|.*[\W_])(id|key|index|label|t|time|timestamp|start|end)|unnamed.*|")

@@ -8,8 +8,8 @@ from coopsim.errors import ExperimentError
 from coopsim.populations.columns import DoubtfulOrder, check_bare_ends
 from coopsim.populations.keys import Keys
 from coopsim.populations.reading.labels import interleaved, is_whole, numbered
-from coopsim.populations.reading.layout import Layout
-from coopsim.populations.reading.rows import WIDEST_BARE_LIST, Row, is_number, made_up_names
+from coopsim.populations.reading.layout import FileLayout
+from coopsim.populations.reading.rows import WIDEST_BARE_LIST, FileRow, is_number, made_up_names
 from coopsim.populations.records import MISSING, Records, numbers
 
 IF_EDGES = 'if every row is an edge, set format = "edge_list"'
@@ -19,7 +19,7 @@ _NUMBER_THE_ENDS = "give the ends' columns by number, as in source = 2 and targe
 _SAMPLE_ROWS = 20_000
 
 
-def check_rows(rows: list[Row], layout: Layout, keys: Keys) -> None:
+def check_rows(rows: list[FileRow], layout: FileLayout, keys: Keys) -> None:
     (source, target), header = layout.ends, layout.header
     width = len(rows[len(rows) // 2].cells) if rows else 0
     # A name with a space in it shifts the columns, which a number cannot do.
@@ -47,7 +47,9 @@ def check_rows(rows: list[Row], layout: Layout, keys: Keys) -> None:
             raise row.fault(f"has {len(cells)} cells where others have {width}", remedy)
 
 
-def check_edges(records: Records, rows: list[Row], columns: list[Any], layout: Layout, keys: Keys) -> None:
+def check_edges(
+    records: Records, rows: list[FileRow], columns: list[Any], layout: FileLayout, keys: Keys
+) -> None:
     """`rows` may be only the first ones, if all are numbers."""
     is_named = np.zeros(records.ends.shape, bool)
     if records.labels and isinstance(records.labels[0], str):
@@ -77,7 +79,7 @@ def check_edges(records: Records, rows: list[Row], columns: list[Any], layout: L
         )
 
 
-def _lists_nodes(records: Records, is_named: np.ndarray, rows: list[Row], layout: Layout) -> bool:
+def _lists_nodes(records: Records, is_named: np.ndarray, rows: list[FileRow], layout: FileLayout) -> bool:
     has_number_beside_name = is_named.all(axis=0).any() and not is_named.any(axis=0).all()
     has_named_rows = layout.ends[0] == 1 and not is_whole(rows[0].cells[0])
     if has_number_beside_name or has_named_rows or layout.is_bare:
@@ -87,7 +89,7 @@ def _lists_nodes(records: Records, is_named: np.ndarray, rows: list[Row], layout
     return len(np.unique(firsts)) == len(firsts) > 2 and not np.isin(seconds, firsts).any()
 
 
-def _check_first_row(row: Row, records: Records, layout: Layout) -> None:
+def _check_first_row(row: FileRow, records: Records, layout: FileLayout) -> None:
     (a, b), others = records.ends[0], records.ends[1:]
     if len(others) > 4 and row.cells[-1] == str(len(others)) and a >= others.max():
         raise row.fault("looks like the numbers of nodes and edges", f"remove it or, {IF_EDGES}")
@@ -108,7 +110,7 @@ def _check_for_contacts(columns: list[Any], first_column: int) -> None:
         check_bare_ends(numbered(interleaved(sample)).ends.reshape(-1, 3), first_column)
 
 
-def check_not_metis(rows: list[Row]) -> None:
+def check_not_metis(rows: list[FileRow]) -> None:
     """Its first row counts the nodes and the edges, and row n lists the neighbours of node n."""
     counts = [str(len(rows) - 1), f"{sum(len(row.cells) for row in rows[1:]) / 2:.0f}"]
     if (

@@ -8,19 +8,19 @@ from coopsim.populations.columns import unexplained
 from coopsim.populations.keys import Keys
 from coopsim.populations.reading.doubts import IF_EDGES, check_edges, check_rows
 from coopsim.populations.reading.labels import interleaved, numbered
-from coopsim.populations.reading.layout import Layout
-from coopsim.populations.reading.rows import Row, with_decimal_points
+from coopsim.populations.reading.layout import FileLayout
+from coopsim.populations.reading.rows import FileRow, with_decimal_points
 from coopsim.populations.records import MISSING, Records, numbers
 
 
-def read_edge_rows(layout: Layout, keys: Keys) -> Records:
+def read_edge_rows(layout: FileLayout, keys: Keys) -> Records:
     rows = _without_comments(layout, keys)
     check_rows(rows, layout, keys)
     columns = [[row.cells[i] if i < len(row.cells) else "" for row in rows] for i in range(len(layout.names))]
     return _records(rows, columns, layout, keys)
 
 
-def read_edge_numbers(table: np.ndarray, layout: Layout, keys: Keys) -> Records | None:
+def read_edge_numbers(table: np.ndarray, layout: FileLayout, keys: Keys) -> Records | None:
     """For a table whose rows are all numbers. None if its nodes have to be read as text."""
     if table.shape[1] != len(layout.names):
         return None
@@ -31,7 +31,7 @@ def read_edge_numbers(table: np.ndarray, layout: Layout, keys: Keys) -> Records 
     return _records(layout.body, columns, layout, keys)
 
 
-def _without_comments(layout: Layout, keys: Keys) -> list[Row]:
+def _without_comments(layout: FileLayout, keys: Keys) -> list[FileRow]:
     """A row that starts with # is a comment among numbers. Among names it may be an edge."""
     plain = [row for row in layout.body if not row.is_marked]
     if len(plain) == len(layout.body) or (plain and all(map(layout.has_whole_ends, plain))):
@@ -42,7 +42,7 @@ def _without_comments(layout: Layout, keys: Keys) -> list[Row]:
     return layout.body
 
 
-def _records(rows: list[Row], columns: list[Any], layout: Layout, keys: Keys) -> Records:
+def _records(rows: list[FileRow], columns: list[Any], layout: FileLayout, keys: Keys) -> Records:
     names = interleaved([columns[end] for end in layout.ends])
     records = numbered(names, MISSING if keys.missing == "drop" else ())
     records.ends, records.notes = records.ends.reshape(-1, 2), layout.notes

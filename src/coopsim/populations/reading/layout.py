@@ -5,13 +5,13 @@ from itertools import chain
 from coopsim.populations.columns import choose_ends, end_columns
 from coopsim.populations.keys import Keys
 from coopsim.populations.reading.labels import is_whole
-from coopsim.populations.reading.rows import MOST_TITLE_ROWS, Row, is_number, made_up_names
+from coopsim.populations.reading.rows import MOST_TITLE_ROWS, FileRow, is_number, made_up_names
 
 
-class Layout:
+class FileLayout:
     """The first rows of a regular table are enough to find it."""
 
-    def __init__(self, rows: list[Row], remark: list[str], delimiter: str, keys: Keys) -> None:
+    def __init__(self, rows: list[FileRow], remark: list[str], delimiter: str, keys: Keys) -> None:
         """`remark` is the last comment above the rows, which may be the header."""
         self.delimiter, self.is_commented = delimiter, bool(remark)
         titles, self.header, start = _find_header(rows, remark, keys)
@@ -37,11 +37,11 @@ class Layout:
         )
         """Whether format 1 found other columns, or none."""
 
-    def has_whole_ends(self, row: Row) -> bool:
+    def has_whole_ends(self, row: FileRow) -> bool:
         return len(row.cells) > max(self.ends) and all(is_whole(row.cells[end]) for end in self.ends)
 
 
-def _find_header(rows: list[Row], remark: list[str], keys: Keys) -> tuple[list[Row], list[str], int]:
+def _find_header(rows: list[FileRow], remark: list[str], keys: Keys) -> tuple[list[FileRow], list[str], int]:
     """The titles, the header's names if there is one, and the position of the first edge."""
     top = rows[:MOST_TITLE_ROWS]
     wanted = {name.casefold() for name in (keys.source, keys.target) if isinstance(name, str)}
@@ -75,7 +75,7 @@ def _find_header(rows: list[Row], remark: list[str], keys: Keys) -> tuple[list[R
     return [row for row in top[:start] if not row.is_marked], [], start
 
 
-def _is_header(position: int, rows: list[Row]) -> bool:
+def _is_header(position: int, rows: list[FileRow]) -> bool:
     cells = rows[position].cells
     if position == 0 and len(cells) > 2 and not cells[0]:
         return True
@@ -93,6 +93,6 @@ def _is_header(position: int, rows: list[Row]) -> bool:
     return not any(map(is_number, cells)) and not _come_back(names, [r for r in rows if r.cells != cells])
 
 
-def _come_back(names: list[str], rows: list[Row]) -> bool:
+def _come_back(names: list[str], rows: list[FileRow]) -> bool:
     wanted = set(names)
     return any(not wanted.isdisjoint(row.cells) for row in rows)

@@ -14,7 +14,7 @@ from coopsim.populations.reading.labels import typed
 from coopsim.populations.reading.rows import (
     MOST_TITLE_ROWS,
     WIDEST_BARE_LIST,
-    Row,
+    FileRow,
     is_number,
     made_up_names,
     with_decimal_points,
@@ -28,11 +28,11 @@ class _Square(NamedTuple):
     corner: str | None
     above: list[str]
     beside: list[str]
-    body: list[Row]
+    body: list[FileRow]
     cells: list[str]
 
 
-def read_matrix_rows(rows: list[Row], delimiter: str, keys: Keys) -> Records | None:
+def read_matrix_rows(rows: list[FileRow], delimiter: str, keys: Keys) -> Records | None:
     """None if the table is not a matrix."""
     for start, first in enumerate(rows[: min(MOST_TITLE_ROWS, len(rows) - 1)]):
         for top, side in ((1, 1), (0, 0), (1, 0), (0, 1)):
@@ -46,7 +46,7 @@ def read_matrix_rows(rows: list[Row], delimiter: str, keys: Keys) -> Records | N
     return None
 
 
-def _cut(header: list[str], body: list[Row], side: int) -> _Square | None:
+def _cut(header: list[str], body: list[FileRow], side: int) -> _Square | None:
     size = len(body)
     # Only labels on both sides show where rows that end in empty cells would have ended.
     widths = range(1, size + 2) if header and side else [size + side]

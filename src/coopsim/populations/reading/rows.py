@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+|inf)(e[-+]?\d+)?", re.IGNORECAS
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,]\d{3})+")
 
 
-class Row(NamedTuple):
+class FileRow(NamedTuple):
     line: int
     cells: list[str]
     """With single, ordinary spaces, and without the empty ones at the end."""
@@ -56,16 +56,16 @@ def find_delimiter(text: str) -> str:
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:
-    return next(_split([line[: csv.field_size_limit()]], delimiter), Row(0, [])).cells
+    return next(_split([line[: csv.field_size_limit()]], delimiter), FileRow(0, [])).cells
 
 
-def split_rows(text: str, delimiter: str) -> list[Row]:
+def split_rows(text: str, delimiter: str) -> list[FileRow]:
     """Without blank rows, or comments that no node's name could be mistaken for."""
     text = re.sub(r"(?m)^[ \t]*[#%]([ \t#%=-].*)?$", "", text)
     return list(_split([*text.split("\n"), ""], delimiter))
 
 
-def _split(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
+def _split(lines: Sequence[str], delimiter: str) -> Iterator[FileRow]:
     if delimiter == " ":
         lines = [line.replace("\t", " ").strip() for line in lines]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -79,7 +79,7 @@ def _split(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Row(line, cells)
+                yield FileRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise ExperimentError(f"line {line}: {error}") from error

@@ -11,7 +11,7 @@ from coopsim.populations.keys import Keys
 from coopsim.populations.reading.doubts import check_not_metis
 from coopsim.populations.reading.edge_table import read_edge_numbers, read_edge_rows
 from coopsim.populations.reading.labels import numbered
-from coopsim.populations.reading.layout import Layout
+from coopsim.populations.reading.layout import FileLayout
 from coopsim.populations.reading.matrix_table import read_matrix_rows
 from coopsim.populations.reading.networkx_lists import (
     is_networkx_list,
@@ -19,7 +19,7 @@ from coopsim.populations.reading.networkx_lists import (
     read_networkx_list,
 )
 from coopsim.populations.reading.rows import (
-    Row,
+    FileRow,
     cells_of,
     find_delimiter,
     first_lines,
@@ -78,11 +78,11 @@ def _read_layout(text: str, delimiter: str, remark: list[str], keys: Keys) -> Re
             f"rows, and {len(rows[-1].cells)} cells in the last"
         )
     if records is None:
-        return read_edge_rows(Layout(rows, remark, delimiter, keys), keys)
+        return read_edge_rows(FileLayout(rows, remark, delimiter, keys), keys)
     return records
 
 
-def _name_the_row_names(rows: list[Row], text: str) -> None:
+def _name_the_row_names(rows: list[FileRow], text: str) -> None:
     """R's write.table starts each row with its name, in quotation marks, and has no cell above these."""
     header, *body = rows
     is_from_r = re.match(r'\s*".*\n\s*"', text) or (header.cells[0] == "V1" and made_up_names(header.cells))
@@ -97,7 +97,7 @@ def _read_numbers(text: str, delimiter: str, remark: list[str], keys: Keys) -> R
     if len(rows) < 100 or len(rows[-1].cells) > 20 or not all(map(is_number, rows[-1].cells)):
         return None
     _name_the_row_names(rows, text)
-    layout = Layout(rows, remark, delimiter, keys)
+    layout = FileLayout(rows, remark, delimiter, keys)
     body = "\n" + text.split("\n", (layout.body or rows)[0].line - 1)[-1]
     # 007 is a code and not the node 7, and between semicolons 1.200 may be 1200.
     has_codes = any(re.search(re.escape(mark) + r"0\d", body) for mark in {"\n", " ", "\t", delimiter})
@@ -111,7 +111,7 @@ def _read_numbers(text: str, delimiter: str, remark: list[str], keys: Keys) -> R
     return read_edge_numbers(table, layout, keys)
 
 
-def _read_adjacency_lists(rows: list[Row]) -> Records:
+def _read_adjacency_lists(rows: list[FileRow]) -> Records:
     lists = [[cell for cell in row.cells if cell] for row in rows if not row.cells[0].startswith("#")]
     records = numbered([name for names in lists for name in names])
     lengths = np.array([len(names) for names in lists], np.int64)

@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 _GROUPS = Path("/sys/fs/cgroup")
@@ -39,11 +39,15 @@ def available_memory() -> int:
     return min([psutil.virtual_memory().total, *(limit for (limit,) in limits)])
 
 
-def _limits(controller: str, *names: str) -> Iterator[list[int]]:
+def _limits(controller: str, *names: str) -> list[list[int]]:
+    return _read_limits(_GROUPS, _MEMBERSHIP, controller, names)
+
+
+@cache  # Reading them anew would take a tenth of a tiny run's time.
+def _read_limits(groups: Path, membership: Path, controller: str, names: tuple[str, ...]) -> list[list[int]]:
     """The numbers in these files, for each control group (v1 or v2) that limits this process."""
-    if not _MEMBERSHIP.exists():
-        return
-    for line in _MEMBERSHIP.read_text().splitlines():
+    found = []
+    for line in membership.read_text().splitlines() if membership.exists() else ():
         _, controllers, path = line.split(":", 2)
         if controllers and controller not in controllers.split(","):
             continue
@@ -51,7 +55,8 @@ def _limits(controller: str, *names: str) -> Iterator[list[int]]:
         for group in (own, *own.parents):
             # No limit shows as no file, as "max", or as -1.
             with suppress(OSError, ValueError):
-                texts = [(_GROUPS / controllers / group / name).read_text() for name in names]
+                texts = [(groups / controllers / group / name).read_text() for name in names]
                 numbers = [int(word) for word in " ".join(texts).split()]
                 if min(numbers) > 0:
-                    yield numbers
+                    found.append(numbers)
+    return found
