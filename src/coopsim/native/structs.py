@@ -25,6 +25,7 @@ Flag = Annotated[bool, "?"]
 Int = Annotated[int, "i8"]
 Real = Annotated[float, "f8"]
 WordVar = Annotated[int, "i4", "changes"]
+IntVar = Annotated[int, "i8", "changes"]
 RealVar = Annotated[float, "f8", "changes"]
 
 Facts = tuple[tuple[str, int], ...]

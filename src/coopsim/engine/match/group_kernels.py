@@ -15,12 +15,13 @@ from coopsim.engine.match.seat_random import OTHERS_IMAGINED_DRAWS
 from coopsim.engine.match.tallies import tallied
 from coopsim.engine.meetings.seats import SEAT_PAYOFFS, seat_field
 from coopsim.lanes.kernel import ITEM, Kernel, Memory
-from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, cast, where
-from coopsim.native.structs import RealVar, Struct, WordVar
+from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, where
+from coopsim.native.structs import RealVar, Struct
 from coopsim.tracing.program import Program
 
 SEAT_LINES = (
-    "earned", "", "defections", "group", "action", "state", "agent", "run", "length", "counter", "tweak",
+    "earned", "", "defections", "outcomes", "action", "state", "agent", "run", "length", "counter", "tweak",
+    "payoff", "other_action",
 )  # fmt: skip
 """The buffer's first lines. A double takes two. The lines for the agent's own numbers follow."""
 
@@ -29,12 +30,14 @@ class Outcome(Struct):
     """A group's round, for the members who played one action."""
 
     payoff: RealVar
-    other_action: WordVar
+    other_action: RealVar
+    """A double too, so that the two are read as one block."""
 
 
 _BUFFER = Memory("seat_buffer")
 _BUFFERED = {name: _BUFFER.place(INT, line, index=ITEM) for line, name in enumerate(SEAT_LINES) if name}
 _BUFFERED["earned"] = _BUFFER.place(DOUBLE, SEAT_LINES.index("earned"), index=ITEM)
+_BUFFERED["payoff"] = _BUFFER.place(FLOAT, SEAT_LINES.index("payoff"), index=ITEM)
 _ROUND = Memory("group_round", 1).place(INT, 0)
 _outcome_field = record_fields("group_outcomes", Outcome)
 
@@ -49,10 +52,15 @@ class BufferedAgent(KernelAgent):
         return _BUFFER.place(field.type, len(SEAT_LINES) + line, index=ITEM)
 
 
-def group_kernels(program: Program, options: KernelOptions) -> tuple[Kernel, Kernel, Kernel]:
-    """Those that open a match, follow each of its rounds, and close it."""
+def group_kernels(program: Program, options: KernelOptions) -> tuple[Kernel, ...]:
+    """Those that open a match, pay each round, learn from it, and close the match."""
     buffered = _round(program, options)
-    return _opening(program, options, buffered), buffered.kernel, _closing(program, options, buffered)
+    return (
+        _opening(program, options, buffered),
+        _paying(options),
+        buffered.kernel,
+        _closing(program, options, buffered),
+    )
 
 
 def _opening(program: Program, options: KernelOptions, buffered: KernelAgent) -> Kernel:
@@ -77,6 +85,25 @@ def _opening(program: Program, options: KernelOptions, buffered: KernelAgent) ->
     return kernel
 
 
+def _is_playing(options: KernelOptions) -> Any:
+    return _BUFFERED["length"] >= _ROUND if options.random_length else True
+
+
+def _paying(options: KernelOptions) -> Kernel:
+    """Hand each seat its group's outcome. In the round's own kernel, all the rest would wait for this."""
+    kernel, defected = Kernel(), _BUFFERED["action"]
+    payoff, seen = (
+        _outcome_field(_BUFFERED["outcomes"] + defected, name) for name in ("payoff", "other_action")
+    )
+    gains = {"earned": payoff, "defections": defected}
+    sums = {
+        name: where(_is_playing(options), _BUFFERED[name] + gain, _BUFFERED[name])
+        for name, gain in gains.items()
+    }
+    kernel.write(_to_buffer({"payoff": payoff, "other_action": seen, **sums}))
+    return kernel
+
+
 def _round(program: Program, options: KernelOptions) -> KernelAgent:
     """Learn from the round just paid, and choose the next move."""
     kernel = Kernel()
@@ -84,23 +111,21 @@ def _round(program: Program, options: KernelOptions) -> KernelAgent:
         MatchInputs(kernel, options, _BUFFERED["run"]), program, _BUFFERED["agent"], BufferedAgent
     )
     player.counter, player.tweak = _BUFFERED["counter"], _BUFFERED["tweak"]
-    state, defected, group = (kernel.variable(_BUFFERED[name]) for name in ("state", "action", "group"))
-    own, other = defected != 0, kernel.variable(_outcome_field(2 * group + defected, "other_action") != 0)
-    payoff = kernel.variable(_outcome_field(2 * group + defected, "payoff"))
-    is_playing: Any = _BUFFERED["length"] >= _ROUND if options.random_length else True
+    state, own, other = (kernel.variable(_BUFFERED[name]) for name in ("state", "action", "other_action"))
+    own, other = own != 0, other != 0
     history = [
         ((state & (2 << 2 * age)) != 0, (state & (1 << 2 * age)) != 0)
         for age in reversed(range(program.memory))
     ]
     after, next_number = [*history, (own, other)], kernel.variable(_ROUND + 1)
-    action, changes = player.finish_round(history, own, other, cast(payoff, FLOAT), next_number, is_playing)
+    action, changes = player.finish_round(
+        history, own, other, _BUFFERED["payoff"], next_number, _is_playing(options)
+    )
     if action is None:
         kernel.write(changes)
         action = player.move(after, next_number)
         changes = player.changes(_BUFFERED["length"] > _ROUND)
-    gains = {"earned": payoff, "defections": defected}
-    sums = {name: where(is_playing, _BUFFERED[name] + gain, _BUFFERED[name]) for name, gain in gains.items()}
-    kernel.write(_to_buffer({"action": action, "state": player.state(after), **sums}) + changes)
+    kernel.write(_to_buffer({"action": action, "state": player.state(after)}) + changes)
     kernel.write(player.agent.save())
     return player.agent
 

@@ -15,11 +15,29 @@ from coopsim.engine.variables import INT, WORD, BatchVariables, Variable, scratc
 from coopsim.engine.views import BatchView, as_batch, run_at
 from coopsim.lanes.compiler import vector_lanes
 from coopsim.native.jit import call_with, helper, inline
+from coopsim.native.structs import IntVar, RealVar, Struct, WordVar
 from coopsim.tracing.program import Program
 
 # Groups are played together until they have this many seats. Few stay in the cache; threads need many.
-SEATS_TOGETHER, SEATS_FOR_THREADS = 192, 2**16
-GROUP, ACTION = map(SEAT_LINES.index, ("group", "action"))
+SEATS_TOGETHER, SEATS_FOR_THREADS = 384, 2**16
+KNOWN_ROUNDS = 512
+OUTCOMES, ACTION = map(SEAT_LINES.index, ("outcomes", "action"))
+
+
+class ListedGroup(Struct):
+    first_key: IntVar
+    """With the number of defectors added, it tells this round from any in another run or size of group."""
+    run: WordVar
+    size: WordVar
+    length: WordVar
+
+
+class KnownRound(Struct):
+    key: IntVar
+    cooperators_payoff: RealVar
+    cooperators_see: RealVar
+    defectors_payoff: RealVar
+    defectors_see: RealVar
 
 
 def _seats_together(setup: Setup) -> int:
@@ -66,7 +84,7 @@ def _kernels(step: int) -> Variable:
 
 
 class Groups(BatchVariables, when=lambda plan: plan.is_grouped and plan.plays_matches):
-    opening_kernels, round_kernels, closing_kernels = map(_kernels, range(3))
+    opening_kernels, paying_kernels, round_kernels, closing_kernels = map(_kernels, range(4))
     group_lanes = setting(INT, _lanes, length=_per_program)
     seats_together = setting(INT, _seats_together)
     buffer_width = setting(INT, _buffer_width)
@@ -76,7 +94,16 @@ class Groups(BatchVariables, when=lambda plan: plan.is_grouped and plan.plays_ma
         width="buffer_width",
         used=lambda setup: 1,
     )
-    item_of_seat = scratch(WORD, seat_count)
+    listed_groups = scratch(ListedGroup, _buffered_seats, used=_seats_together)
+    member_starts = scratch(
+        WORD, lambda setup: _per_program(setup) * _buffered_seats(setup), used=_seats_together
+    )
+    """By program and listed group, where its members start in the buffer. One more ends each program's."""
+    defectors_before = scratch(WORD, lambda setup: _buffered_seats(setup) + 1, used=_seats_together)
+    """For each place in the buffer, so that a group's are counted by a subtraction."""
+    known_rounds = scratch(KnownRound, KNOWN_ROUNDS)
+    """A cache, since the same few rounds come again and again. A key's lowest bits give its place."""
+    generation_of_known = scratch(INT)
     group_outcomes = scratch(Outcome, _buffered_seats, used=_seats_together)
     """Two for each group in the buffer, by action."""
     group_round = scratch(WORD, 1)
@@ -85,61 +112,99 @@ class Groups(BatchVariables, when=lambda plan: plan.is_grouped and plan.plays_ma
 
 @inline
 def _list_seat(batch: BatchView, item: int, seat: int, group: int) -> int:
-    batch.items[item], batch.seat_buffer[GROUP, item] = seat, group
+    batch.items[item], batch.seat_buffer[OUTCOMES, item] = seat, 2 * group
     return item + 1
 
 
 @helper
-def _list_seats(batch: BatchView, start: int, stop: int) -> int:
-    """List these groups' seats by program, and give the length of the longest match."""
-    item = longest = last_group = 0
+def _list_seats(batch: BatchView, start: int, stop: int) -> None:
+    """List these groups' seats by program, and within each program by group."""
+    item = last_group = 0
     for program in range(batch.program_count):
-        first = batch.key_starts[program] = item
-        for index in range(start, stop):
-            group = batch.wave_meetings[index]
+        first, starts = item, program * (stop - start + 1)
+        batch.key_starts[program] = item
+        for index in range(stop - start):
+            group = batch.wave_meetings[start + index]
+            batch.member_starts[starts + index] = item
             for seat in range(batch.group_starts[group], batch.group_starts[group + 1]):
                 if batch.program_of_type[batch.all_types[batch.seats[seat].agent]] == program:
-                    batch.item_of_seat[seat], last_group = item, index - start
-                    item = _list_seat(batch, item, seat, last_group)
-                    longest = max(longest, batch.seats[seat].length)
+                    item, last_group = _list_seat(batch, item, seat, index), index
+        batch.member_starts[starts + stop - start] = item
         # The buffer is read a whole vector at a time, so the last seat is repeated to fill the lanes.
         while (item - first) % batch.group_lanes[program]:
             item = _list_seat(batch, item, batch.items[item - 1], last_group)
     batch.key_starts[batch.program_count] = item
+
+
+@helper
+def _list_groups(batch: BatchView, start: int, stop: int) -> int:
+    """Give the length of the longest match."""
+    longest, spacing = 0, KNOWN_ROUNDS * (batch.players // KNOWN_ROUNDS + 1) + 37
+    for index in range(stop - start):
+        meeting, group = batch.wave_meetings[start + index], batch.listed_groups[index]
+        seat = batch.seats[batch.group_starts[meeting]]
+        group.size = batch.group_starts[meeting + 1] - batch.group_starts[meeting]
+        group.run, group.length, longest = seat.run, seat.length, max(longest, seat.length)
+        # Odd factors spread the keys over the cache.
+        group.first_key = (seat.run * spacing + group.size) * spacing
     return longest
 
 
-@inline
-def _pay(batch: BatchView, group: int, first_outcome: int) -> None:
+@helper
+def _work_out(batch: BatchView, group: ListedGroup, defectors: int, known: KnownRound) -> None:
     """A member sees, as the other's action, what most of the others played."""
-    start, stop = batch.group_starts[group], batch.group_starts[group + 1]
-    cooperators, run = stop - start, run_at(batch, batch.seats[start].run)
-    for seat in range(start, stop):
-        cooperators -= batch.seat_buffer[ACTION, batch.item_of_seat[seat]]
-    call_with(batch.pay_group, run.address, cooperators, stop - start)
-    for action in range(2):
-        outcome = batch.group_outcomes[first_outcome + action]
-        outcome.payoff = run.payoff_by_action[action]
-        outcome.other_action = 2 * (cooperators - 1 + action) < stop - start - 1
+    run, cooperators = run_at(batch, group.run), group.size - defectors
+    call_with(batch.pay_group, run.address, cooperators, group.size)
+    known.key = group.first_key + defectors
+    known.cooperators_payoff, known.defectors_payoff = run.payoff_by_action[0], run.payoff_by_action[1]
+    known.cooperators_see = 2 * (cooperators - 1) < group.size - 1
+    known.defectors_see = 2 * cooperators < group.size - 1
+
+
+@inline
+def _pay(batch: BatchView, groups: int, round_number: int) -> None:
+    """Fill `group_outcomes` from the moves in the buffer."""
+    buffer, before, starts = batch.seat_buffer, batch.defectors_before, batch.member_starts
+    listed, known_rounds, outcomes = batch.listed_groups, batch.known_rounds, batch.group_outcomes
+    programs, total = batch.program_count, 0
+    for item in range(batch.key_starts[programs]):
+        total += buffer[ACTION, item]
+        before[item + 1] = total
+    for index in range(groups):
+        group = listed[index]
+        if round_number <= group.length:
+            defectors, part = 0, index
+            while part < programs * (groups + 1):
+                defectors += before[starts[part + 1]] - before[starts[part]]
+                part += groups + 1
+            key = group.first_key + defectors
+            known = known_rounds[key & (KNOWN_ROUNDS - 1)]
+            if known.key != key:
+                _work_out(batch, group, defectors, known)
+            first, second = outcomes[2 * index], outcomes[2 * index + 1]
+            first.payoff, first.other_action = known.cooperators_payoff, known.cooperators_see
+            second.payoff, second.other_action = known.defectors_payoff, known.defectors_see
 
 
 @helper
 def _play_together(address: int, start: int, stop: int) -> None:
     batch = as_batch(address)
-    longest = _list_seats(batch, start, stop)
+    _list_seats(batch, start, stop)
     run_programs(address, batch.opening_kernels)
-    for number in range(1, longest + 1):
-        for index in range(start, stop):
-            group = batch.wave_meetings[index]
-            if number <= batch.seats[batch.group_starts[group]].length:
-                _pay(batch, group, 2 * (index - start))
+    for number in range(1, _list_groups(batch, start, stop) + 1):
+        _pay(batch, stop - start, number)
         batch.group_round[0] = number
+        run_programs(address, batch.paying_kernels)
         run_programs(address, batch.round_kernels)
     run_programs(address, batch.closing_kernels)
 
 
 def play_groups(address: int, count: int, share_no_agent: int) -> None:
     batch = as_batch(address)
+    if batch.generation_of_known != batch.generation:  # A schedule may have changed the game.
+        batch.generation_of_known = batch.generation
+        for slot in range(KNOWN_ROUNDS):
+            batch.known_rounds[slot].key = 0
     for wave in range(sort_into_waves(batch, count, share_no_agent, True)):
         start, stop, seats = batch.wave_starts[wave], batch.wave_starts[wave + 1], 0
         for index in range(start, stop):
