@@ -33,6 +33,8 @@ INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "clamp": "umin"}
 
 ZEROS = {constant(0, INT).key, constant(0, FLOAT).key}
 
+SHORT_LOOP, UNROLLED = 400, 4  # The most values in a short loop, and the passes that it makes at a time.
+
 READ, WRITE, PREFETCH = "read", "write", "prefetch"
 
 Known = MutableMapping[str, Any]
@@ -66,6 +68,15 @@ def emit(
 
 def _is_checked(place: Value, fields: Any) -> bool:
     return f"{place.detail[0].name}.bytes" in fields
+
+
+def _is_short(loop: Loop) -> bool:
+    """Whether it is a little arithmetic on variables, so that moving them about is much of each pass."""
+    writes = [statement for statement in loop.body if isinstance(statement, Write)]
+    values = list(walk(part for write in writes for pair in write.pairs for part in pair))
+    return (
+        len(writes) == len(loop.body) and len(values) <= SHORT_LOOP and all(v.op != "place" for v in values)
+    )
 
 
 def _zero_option(select: Value) -> int | None:
@@ -236,7 +247,7 @@ class _Emitter:
         count = self.evaluate(statement.count, known)
         if self.lanes > 1:
             count = self.call(f"llvm.vector.reduce.smax.v{self.lanes}i32", I32, count)
-        with self.counting(count) as counter:
+        with self.counting(count, UNROLLED if self.lanes > 1 and _is_short(statement) else 1) as counter:
             self.assign(statement.counter, self.gather([counter]))
             self.run(statement.body)
 
@@ -247,7 +258,7 @@ class _Emitter:
             self.run(statement.body)
 
     @contextmanager
-    def counting(self, count: Any) -> Iterator[Any]:
+    def counting(self, count: Any, unrolled: int = 1) -> Iterator[Any]:
         builder, before = self.builder, self.builder.block
         body, after = builder.append_basic_block("body"), builder.append_basic_block("after")
         builder.branch(body)
@@ -257,7 +268,14 @@ class _Emitter:
         yield counter
         following = builder.add(counter, I32(1), flags=["nsw", "nuw"])
         counter.add_incoming(following, builder.block)
-        builder.cbranch(builder.icmp_signed("<", following, count), body, after)
+        back = builder.cbranch(builder.icmp_signed("<", following, count), body, after)
+        if unrolled > 1:
+            module = builder.module
+            hint = module.add_metadata([ir.MetaDataString(module, "llvm.loop.unroll.count"), I32(unrolled)])
+            # LLVM knows a loop's hints by a list that starts with itself.
+            hints = module.add_metadata([ir.MetaDataString(module, body.name), hint])
+            hints.operands = hints, hint
+            back.set_metadata("llvm.loop", hints)
         builder.position_at_end(after)
 
     def addresses(self, place: Value, known: Known, use: str = READ) -> list[Any]:

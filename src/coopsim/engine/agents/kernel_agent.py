@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from coopsim.agents.choice import greedy
 from coopsim.engine.agents.rows import ROWS
-from coopsim.lanes.expressions import at, every_cell, only_at, replaced, split
+from coopsim.lanes.blocks import BLOCK_WORDS
+from coopsim.lanes.expressions import at, bound, every_cell, only_at, replaced, split
 from coopsim.lanes.kernel import Kernel, Memory, Write
 from coopsim.lanes.values import BOOL, FLOAT, INT, Value, cast, node, where
 from coopsim.tracing.layout import Layout
@@ -29,6 +30,7 @@ class KernelAgent(TracedAgent):
         super().__init__(layout, lowest, highest)
         self.kernel, self.row = kernel, row
         self.written: set[str] = set()
+        self._assigned: set[str] = set()  # The keys of the variables that a rule may have changed.
         self.variables: dict[str, list[Value]] = {}
         self._loading = kernel.write([])
         self._has_altered_greedy: Value | None = None
@@ -52,6 +54,7 @@ class KernelAgent(TracedAgent):
             else:
                 writes.append((stored, value))
         self.pending = {}
+        self._assigned |= {target.key for target, value in writes if target.key != value.key}
         return writes
 
     def alters_greedy(self) -> Any:
@@ -92,16 +95,20 @@ class KernelAgent(TracedAgent):
         # Flipping the bits that differ takes plain logic, which is faster than a blend for each cell.
         flipped = node("bits", INT, old) ^ node("bits", INT, new)
         for cell, variable in enumerate(held):
-            bits = node("bits", INT, variable) ^ only_at(cells[0], cell, flipped)
-            writes.append((variable, node("bits", FLOAT, bits)))
+            if cell < bound(cells[0]):
+                bits = node("bits", INT, variable) ^ only_at(cells[0], cell, flipped)
+                writes.append((variable, node("bits", FLOAT, bits)))
         return writes
 
     def save(self, *, but: Iterable[str] = ()) -> list[tuple[Value, Value]]:
         """The writes that put changed variables back in the row."""
         names = sorted((self.written & self.variables.keys()) - set(but))
-        writes = [
-            (self.home(name, cell), held) for name in names for cell, held in enumerate(self.variables[name])
-        ]
+        writes = []
+        for name in names:
+            cells = list(enumerate(self.variables[name]))
+            for block in (cells[first : first + BLOCK_WORDS] for first in range(0, len(cells), BLOCK_WORDS)):
+                if any(held.key in self._assigned for _, held in block):
+                    writes += [(self.home(name, cell), held) for cell, held in block]
         if self._has_altered_greedy is not None:
             noted = _GREEDY_CHANGED.place(INT, self.row)
             writes.append((noted, noted | self._has_altered_greedy))

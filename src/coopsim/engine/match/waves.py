@@ -31,14 +31,18 @@ def sort_into_waves(batch: BatchView, count: int, share_no_agent: int, in_groups
             batch.busy_until[agent] = 0
         batch.first_wave = 0
     first = end = batch.first_wave
+    seats, busy_until = batch.seats, batch.busy_until
     for meeting in range(count):
-        start = batch.group_starts[meeting] if in_groups else 2 * meeting
-        seats = batch.group_starts[meeting + 1] - start if in_groups else 2
-        wave = first
-        for seat in range(seats):
-            wave = max(wave, batch.busy_until[batch.seats[start + seat].agent])
-        for seat in range(seats):
-            batch.busy_until[batch.seats[start + seat].agent] = wave + 1
+        if in_groups:
+            wave, members = first, range(batch.group_starts[meeting], batch.group_starts[meeting + 1])
+            for seat in members:
+                wave = max(wave, busy_until[seats[seat].agent])
+            for seat in members:
+                busy_until[seats[seat].agent] = wave + 1
+        else:
+            a, b = seats[2 * meeting].agent, seats[2 * meeting + 1].agent
+            wave = max(first, busy_until[a], busy_until[b])
+            busy_until[a] = busy_until[b] = wave + 1
         batch.keys[meeting], batch.unsorted[meeting], end = wave - first, meeting, max(end, wave + 1)
     batch.first_wave = end
     sort_by_key(batch, count, end - first, batch.wave_starts, batch.wave_meetings)
