@@ -5,7 +5,6 @@ seldom crosses those, and only then is the row searched. Ranks are made afresh a
 """
 
 from collections.abc import Callable
-from math import inf
 from typing import Any, NamedTuple
 
 from coopsim.agents.choice import greedy, largest
@@ -14,7 +13,7 @@ from coopsim.engine.meetings.seats import player_count
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import INT, WORD, BatchVariables, scratch, setting
-from coopsim.lanes import maximum, values
+from coopsim.lanes import maximum, minimum, values
 from coopsim.lanes.blocks import BLOCK_WORDS
 from coopsim.lanes.expressions import at, clamped, given, replaced, split, walk
 from coopsim.lanes.kernel import Kernel, Memory
@@ -64,8 +63,14 @@ class Ranks(BatchVariables, when=ranked_programs):
 
 
 def _searched(row: list[Value]) -> Rank:
-    best = greedy(row)
-    return Rank(best, largest(row), largest([where(best == a, -inf, value) for a, value in enumerate(row)]))
+    return Rank(greedy(row), largest(row), _second_largest(row))
+
+
+def _second_largest(row: list[Value]) -> Value:
+    half = (len(row) + 1) // 2
+    parts = row[:half], row[half:]
+    beaten = minimum(*map(largest, parts))
+    return largest([beaten, *(_second_largest(part) for part in parts if len(part) > 1)])
 
 
 class RankedAgent(KernelAgent):
