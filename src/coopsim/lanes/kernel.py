@@ -8,7 +8,7 @@ from typing import Any
 from coopsim.lanes.values import BOOL, INT, Value, cast, node, type_of
 
 ITEM = node("item", INT)
-"""The lane's place in the list. A part-filled block repeats the last item, which writes the same twice."""
+"""The lane's place in the list. A part-filled vector repeats the last item, which writes the same twice."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Memory:
     def place(self, kind: str, row: Any, word: int = 0, index: Any = 0) -> Value:
         """Element `index` of an array that starts `word` words into a row. Read it, or write to it.
 
-        With a constant row and ITEM as the index, whole vectors move, so the list must fill its blocks.
+        With a constant row and ITEM as the index, whole vectors move, so the list must fill them.
         """
         return node("place", kind, cast(row, INT), cast(index, INT), detail=(self, word))
 
