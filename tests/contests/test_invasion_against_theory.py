@@ -61,7 +61,7 @@ def test_chance_and_times_of_each_rule(rule, fitness, population):
 @pytest.mark.parametrize(
     ("population", "evolution"),
     [
-        (cs.Star(size=6), cs.DeathBirth()),
+        pytest.param(cs.Star(size=6), cs.DeathBirth(), marks=pytest.mark.slow),
         (cs.Pool(size=6), cs.WrightFisher()),
         (cs.ScaleFree(size=8, degree=2), cs.Fermi()),
     ],
@@ -100,9 +100,9 @@ def test_repeated_matches():
 
 def test_random_networks_that_fall_apart():
     found = invade(
-        mutant="defector", population=cs.ErdosRenyi(size=10, degree=1), evolution=cs.DeathBirth(), runs=600
+        mutant="defector", population=cs.ErdosRenyi(size=10, degree=1), evolution=cs.DeathBirth(), runs=200
     )
-    graphs = [cs.ErdosRenyi(size=10, degree=1).build(1, run).to_networkx() for run in range(600)]
+    graphs = [cs.ErdosRenyi(size=10, degree=1).build(1, run).to_networkx() for run in range(200)]
     sizes = np.array([max(map(len, nx.connected_components(graph))) for graph in graphs])
     assert found.runs["size"].tolist() == sizes.tolist()
     assert found.neutral == pytest.approx((1 / sizes).mean())

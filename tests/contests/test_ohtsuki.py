@@ -4,6 +4,7 @@ import pytest
 
 import coopsim as cs
 from coopsim import theory
+from coopsim.catalog.ohtsuki import tables
 
 
 def test_the_benefits_lie_around_the_exact_threshold():
@@ -17,6 +18,18 @@ def test_the_benefits_lie_around_the_exact_threshold():
         assert ratios == pytest.approx([threshold * n / 4 for n in range(2, 7)], abs=1e-3)
 
 
+def test_the_entry_gives_its_tables_claims_and_figure(monkeypatch):
+    def few(experiment, **options):
+        return cs.invasion(experiment, **options | {"runs": 20})
+
+    monkeypatch.setattr(tables, "invasion", few)
+    done = cs.reproduce("ohtsuki", quick=True)
+    assert done.tables["invasions"].unfinished.sum() == 0
+    assert [len(done.claims), len(done.checks), len(done.figures)] == [3, 30, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.published
 def test_a_quick_run_sees_the_two_rules_part():
     done = cs.reproduce("ohtsuki", quick=True)
     table = done.tables["invasions"]
@@ -24,7 +37,6 @@ def test_a_quick_run_sees_the_two_rules_part():
     generous = table[table["game.benefit"] > 1.1 * table.threshold].groupby("rule")[["fixed", "runs"]].sum()
     relative = 64 * generous.fixed / generous.runs
     assert relative.birth_death < 1 < relative.death_birth
-    assert [len(done.claims), len(done.checks), len(done.figures)] == [3, 30, 1]
 
 
 @pytest.mark.slow

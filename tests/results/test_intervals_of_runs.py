@@ -47,7 +47,9 @@ def test_runs_that_all_fix_on_one_type_leave_room_for_the_other(tmp_path):
 @pytest.mark.parametrize("generations", [40, 400])
 def test_drift_is_covered(generations):
     """After 40 generations many runs have yet to fixate."""
-    results = cs.run(drift(generations=generations, replicates=4000))
+    results = cs.run(
+        drift(generations=generations, replicates=4000, output={"agents": False, "series": False})
+    )
     cells = [results.stored_cell(0)] * 400
     samples = samples_of(results.replicates[results.measures], np.arange(4000) // 10, 400)
     low, high = interval(samples, limits_of(samples, cells, results.measures))

@@ -1,3 +1,4 @@
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -11,6 +12,12 @@ from coopsim.runner.execution import chunks, play
 def no_report(monkeypatch):
     """Reports are slow to draw, and have their own tests."""
     monkeypatch.setattr(launch, "add_report", lambda folder, display: None)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """Only a power cut could show the difference, and a small run spends most of its time there."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import tracemalloc
+from itertools import product
 from types import SimpleNamespace
 
 import networkx as nx
@@ -53,14 +54,19 @@ POPULATIONS = {
 GAMES = {"pairs": cs.PrisonersDilemma(), "groups": cs.PublicGoods()}
 
 
-@pytest.mark.parametrize("rule", [cs.Fermi, cs.DeathBirth, cs.BirthDeath, cs.BestNeighbor])
-@pytest.mark.parametrize(
-    ("name", "meetings"),
-    [
-        *((name, "pairs") for name in POPULATIONS),
-        *((name, "groups") for name in POPULATIONS if name not in ("self-play", "weighted")),
-    ],
-)
+def rounds_to_estimate():
+    """Birth-death replays everyone in each event, which takes long on the larger networks."""
+    for rule, name, meetings in product(
+        [cs.Fermi, cs.DeathBirth, cs.BirthDeath, cs.BestNeighbor], POPULATIONS, GAMES
+    ):
+        is_long = name in ("scale-free", "scale-free, mixed", "sparse") and (
+            rule is cs.BirthDeath or (rule is cs.DeathBirth and meetings == "groups")
+        )
+        if meetings == "pairs" or name not in ("self-play", "weighted"):
+            yield pytest.param(name, meetings, rule, marks=[pytest.mark.slow] * is_long)
+
+
+@pytest.mark.parametrize(("name", "meetings", "rule"), list(rounds_to_estimate()))
 def test_the_estimate_is_close_to_the_rounds_played(name, meetings, rule):
     game = GAMES[meetings]
     experiment = small(population=POPULATIONS[name], evolution=rule(), game=game, replicates=12, sweep={})
@@ -139,7 +145,10 @@ print(attempt(run, size - 10**4, 2 * 10**8))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
-@pytest.mark.parametrize(("kind", "command"), [("RLIMIT_AS", "ulimit -v"), ("RLIMIT_DATA", "ulimit -d")])
+@pytest.mark.parametrize(
+    ("kind", "command"),
+    [("RLIMIT_AS", "ulimit -v"), pytest.param("RLIMIT_DATA", "ulimit -d", marks=pytest.mark.slow)],
+)
 def test_under_a_ulimit_a_run_is_refused_or_finishes(tmp_path, kind, command):
     """The last run is about the largest that is let through."""
     cs.run(small())  # compiled once, for the process below

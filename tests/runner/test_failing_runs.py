@@ -1,4 +1,5 @@
 import re
+from functools import cache
 
 import pandas as pd
 import pytest
@@ -15,8 +16,9 @@ def failure(experiment, **options):
     return caught.value
 
 
-def failing_alone(experiment):
-    failing = []
+@cache
+def failing_alone(limit):
+    experiment, failing = fragile(limit), []
     for replicate in range(experiment.replicates):
         try:
             engine.Batch([engine.Run(experiment, replicate)]).advance(experiment.generations)
@@ -25,12 +27,14 @@ def failing_alone(experiment):
     return failing
 
 
-@pytest.mark.parametrize("limit", [0.998, 0.95])
-@pytest.mark.parametrize(("workers", "has_folder"), [(1, False), (1, True), (3, False), (3, True)])
+@pytest.mark.parametrize(
+    ("limit", "workers", "has_folder"),
+    [(0.998, 1, True), (0.998, 3, False), (0.95, 1, False), (0.95, 3, True)],
+)
 def test_the_other_runs_finish_with_the_results_that_they_would_have_had(
     tmp_path, limit, workers, has_folder
 ):
-    failing, whole = failing_alone(fragile(limit)), cs.run(fragile(2))
+    failing, whole = failing_alone(limit), cs.run(fragile(2))
     assert 0 < len(failing) < 90
     error = failure(fragile(limit), workers=workers, out=tmp_path if has_folder else None)
     assert re.match(

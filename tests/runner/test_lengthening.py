@@ -1,5 +1,6 @@
 """Raising `generations` in a folder gives the tables of an unbroken run with the same burn-in."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -141,6 +142,13 @@ def test_the_shorter_runs_stay_the_results_until_all_are_longer(
     assert_same_files(tmp_path / "a", small(generations=15, burn_in=4))
 
 
+def what_counts(folder):
+    """Partial files and the time taken make no difference to what a folder holds."""
+    return frozenset(
+        item for item in contents(folder).items() if not re.search("partial|provenance", item[0])
+    )
+
+
 def test_a_kill_at_any_write_loses_nothing(tmp_path, monkeypatch, watch):
     """A copy of the folder is what a kill would have left. One is taken before each file is put in place."""
     short, long = cs.run(small()), cs.run(small(generations=12, burn_in=4))
@@ -159,7 +167,7 @@ def test_a_kill_at_any_write_loses_nothing(tmp_path, monkeypatch, watch):
             patch.setattr(Path, name, after_a_copy(getattr(Path, name)))
         cs.run(small(generations=12), out=tmp_path / "a", workers=1)
     lengths = set()
-    for copy in {tuple(sorted(contents(copy).items())): copy for copy in copies}.values():
+    for copy in {what_counts(copy): copy for copy in copies}.values():
         lengths.add(length := cs.load(copy).series.generation.max() + 1)
         assert_same(cs.load(copy), short if length == 8 else long)
         watch.generations = 0
