@@ -104,6 +104,8 @@ class Store:
     def set(self, name: str, value: Any, runs: Chosen = slice(None)) -> None:
         """The value is copied in, or attached if so declared. An attached number gets the array's address."""
         variable = declared()[name]
+        if isinstance(runs, np.ndarray) and len(runs) == 1:
+            runs = int(runs[0])  # Far quicker as an index, where each of many runs has its own network.
         if variable.is_attached:
             value = np.ascontiguousarray(value, _dtype(variable) if variable.length is not None else None)
             self._keep(variable, value, runs)
@@ -137,9 +139,12 @@ class Store:
     def _keep(self, variable: Variable, array: np.ndarray, runs: Chosen) -> None:
         if variable.name not in self._attached:
             self._attached[variable.name] = np.empty(len(self._records[variable.scope]), object)
-        box = np.empty((), object)
+        if isinstance(runs, int):
+            self._attached[variable.name][runs] = array
+            return
+        box = np.empty((), object)  # Otherwise the array's items would be shared out among the runs.
         box[()] = array
-        self._attached[variable.name][np.atleast_1d(runs) if isinstance(runs, int) else runs] = box
+        self._attached[variable.name][runs] = box
 
     def _allocate(self, variable: Variable) -> None:
         width = (self.setup.setting(variable.width),) if variable.width else ()
