@@ -8,6 +8,7 @@ import pytest
 from small_runs import assert_same, contents, small
 
 import coopsim as cs
+from coopsim.results import tables
 from coopsim.runner.folder.files import claimed
 from coopsim.viz.report import write_report
 
@@ -26,6 +27,14 @@ def test_running_again_plays_and_writes_nothing(tmp_path, watch):
     assert_same(first, cs.run(small(seed=None), out=tmp_path))
     assert watch.runs == []
     assert contents(tmp_path) == before
+
+
+def test_the_files_of_the_tables_do_not_depend_on_the_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_VALUES_AT_ONCE", 1000)
+    for workers in (1, 4):
+        cs.run(small(replicates=7), out=tmp_path / str(workers), workers=workers)
+    for path in (tmp_path / "1").glob("*.parquet"):
+        assert path.read_bytes() == (tmp_path / "4" / path.name).read_bytes()
 
 
 def test_extending_plays_only_what_is_missing(tmp_path, watch):

@@ -1,7 +1,8 @@
 """Put runs' rows together into one table, whose order and types do not depend on where the rows lie."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from coopsim.results.records import Block, RunRows, StoredCell, axis_names, join
 from coopsim.results.spans import Span
 
 _VALUES_AT_ONCE = 2**20
-_EXTENTS_AT_ONCE = 1000
+_CELLS_AT_ONCE = 1000
 _VALUE_LISTS = pa.large_list(pa.float64())
 
 COLUMNS: dict[str, dict[str, Any]] = {
@@ -59,16 +60,20 @@ class Assembly:
         return pa.concat_tables(pieces) if pieces else self.schema.empty_table()
 
     def pieces(self) -> Iterator[tuple[list[Extent], pa.Table]]:
-        """Each has the rows of whole runs, and comes with their extents."""
-        extents, values = [], 0
+        """Each has whole runs, and comes with their extents. No cut depends on how runs were batched."""
+        extents: list[Extent] = []
+        cells, values = 0, 0
         for extent in self.extents:
             width = sum(width for _, width in extent.widths)
-            for part in _parts(extent, max(1, _VALUES_AT_ONCE // max(1, width))):
-                extents.append(part)
-                values += part.row_count * width
-                if values >= _VALUES_AT_ONCE or len(extents) == _EXTENTS_AT_ONCE:
+            while extent.row_count:
+                is_new_cell = not extents or extents[-1].span.cell != extent.span.cell
+                if values >= _VALUES_AT_ONCE or (is_new_cell and cells == _CELLS_AT_ONCE):
                     yield extents, self._piece(extents)
-                    extents, values = [], 0
+                    extents, cells, values = [], 0, 0
+                    continue
+                part, extent = _split(extent, math.ceil((_VALUES_AT_ONCE - values) / width))
+                extents.append(part)
+                cells, values = cells + is_new_cell, values + part.row_count * width
         if extents:
             yield extents, self._piece(extents)
 
@@ -135,15 +140,11 @@ def _axis(values: list[Any]) -> pa.Array:
     return pa.array(values, pa.large_string())
 
 
-def _parts(extent: Extent, rows: int) -> Iterator[Extent]:
-    """Cut it between runs, into parts of about so many rows. Parts with no rows are left out."""
-    if extent.row_count <= rows:
-        yield from [extent] * (extent.row_count > 0)
-        return
-    starts = extent.starts
-    cuts = np.searchsorted(starts, np.arange(starts[0], starts[-1], rows))
-    cuts = (np.union1d(cuts, [extent.span.size]) + extent.span.start).tolist()
-    yield from (part for start, stop in pairwise(cuts) if (part := extent.part(start, stop)).row_count)
+def _split(extent: Extent, rows: int) -> tuple[Extent, Extent]:
+    """The fewest first runs that have so many rows, or else all, and the rest."""
+    _, start, stop = extent.span
+    cut = min(stop, start + int(extent.starts.searchsorted(extent.starts[0] + rows)))
+    return extent.part(start, cut), extent.part(cut, stop)
 
 
 def _row_ranges(extents: Iterable[Extent]) -> list[list[Any]]:
