@@ -1,23 +1,30 @@
-"""Compile and run sarsa_baseline.c."""
+"""Compile and run the yardsticks that are written in C."""
 
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.figures import Unavailable
 
-SOURCE = Path(__file__).with_name("sarsa_baseline.c")
+
+def best_line(name: str, arguments: Sequence[object], repeats: int, given: bytes = b"") -> list[float]:
+    """The numbers that NAME.c prints in its best run. The first is a rate, by its own clock."""
+    if not shutil.which("cc"):
+        raise Unavailable("there is no C compiler named cc")
+    source = Path(__file__).with_name(f"{name}.c")
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, name)
+        if subprocess.run(["cc", "-O3", "-march=native", source, "-o", program, "-lm"]).returncode:
+            raise Unavailable(f"cc could not compile {source.name}")
+        lines = [
+            subprocess.check_output([program, *map(str, arguments)], input=given) for _ in range(repeats)
+        ]
+    return max([*map(float, line.split())] for line in lines)
 
 
 def rate_and_payoff(agents: int, generations: int, repeats: int) -> tuple[float, float]:
-    """The best rounds a second, by its own clock, which leaves out its setup; and the mean payoff."""
-    if not shutil.which("cc"):
-        raise Unavailable("there is no C compiler named cc")
-    with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "sarsa_baseline")
-        build = subprocess.run(["cc", "-O3", "-march=native", SOURCE, "-o", program, "-lm"])
-        if build.returncode:
-            raise Unavailable(f"cc could not compile {SOURCE.name}")
-        lines = [subprocess.check_output([program, str(agents), str(generations)]) for _ in range(repeats)]
-    return max((float(rate), float(payoff)) for rate, payoff in map(bytes.split, lines))
+    """Of the main job: the rounds a second, leaving out its setup, and the mean payoff."""
+    rate, payoff = best_line("sarsa_baseline", [agents, generations], repeats)
+    return rate, payoff

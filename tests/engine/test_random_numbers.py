@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 from plain import choice
-from plain.chance import PURPOSES, Seat, Stream, address
+from plain.chance import PURPOSES, Event, Seat, Stream, address
 from significance import assert_counts_fit, assert_mean_is
 
 COUNT = 2**19
@@ -50,6 +50,21 @@ def test_neighbouring_seats(draws):
 @pytest.mark.parametrize("other", [(0, 0, "moves", 1), (0, 1, "moves", 0), (1, 0, "moves", 0)])
 def test_one_seat_in_another_generation_replicate_or_seed(other):
     assert_independent(Seat(KEY, NUMBERS).draw(1), Seat(address(*other), NUMBERS).draw(1))
+
+
+def event_numbers(numbers, generation=1):
+    """The agent, the model and the chance, each in 32 bits."""
+    key = address(0, 0, "turns", generation)
+    events = [Event(key, number, 160_000) for number in numbers]
+    return np.array([((e.node << 32) // 160_000, e.fraction, e.leading_bits << 17) for e in events]).T
+
+
+def test_events():
+    first, second = event_numbers(range(0, 2**17, 2)), event_numbers(range(1, 2**17, 2))
+    next_generation = event_numbers(range(0, 2**17, 2), 2)
+    assert_independent(*first)
+    for own, other in itertools.product(first, [*second, *next_generation]):
+        assert_independent(own, other)
 
 
 def test_two_players_through_a_long_match():

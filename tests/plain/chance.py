@@ -50,8 +50,15 @@ class Stream:
     def choice(self, items):
         return items[self.below(len(items))]
 
-    def weighted(self, items, weights):
-        target, reached = self.uniform() * sum(weights), 0.0
+    def model_of(self, node):
+        """How far through the node's neighbours its next random one lies, if that is already settled."""
+
+    def chance(self):
+        """What an update rule's `random` gives."""
+        return self.uniform()
+
+    def weighted(self, items, weights, share=None):
+        target, reached = (self.uniform() if share is None else share) * sum(weights), 0.0
         for item, weight in zip(items, weights, strict=True):
             reached += weight
             if target < reached:
@@ -69,6 +76,32 @@ class Stream:
 def _hash(counter, tweak):
     x = (counter ^ counter >> 16) * 0x7FEB352D + tweak & MASK_32
     return (x ^ x >> 15) * 0x846CA68B & MASK_32
+
+
+class Event(Stream):
+    """The numbers of an asynchronous event. One more number, apart from its stream, opens it."""
+
+    def __init__(self, key, index, size):
+        super().__init__(key, index)
+        low, other = (
+            _hash((k & MASK_32) + index * GOLDEN_32 & MASK_32, k >> 32) for k in (key, splitmix(key))
+        )
+        low, other = low ^ low >> 16, other ^ other >> 16
+        number = (low + other & MASK_32) << 32 | low
+        self.node, self.fraction = divmod(number * size >> 32, 2**32)
+        self.leading_bits = number & 0x7FFF
+
+    def model_of(self, node):
+        if node != self.node or self.fraction is None:
+            return None
+        share, self.fraction = self.fraction / 2**32, None
+        return share
+
+    def chance(self):
+        if self.leading_bits is None:
+            return self.uniform()
+        leading, self.leading_bits = self.leading_bits, None
+        return (leading << 38 | self.bits() >> 26) / 2**53
 
 
 class Seat:

@@ -4,6 +4,9 @@ import math
 
 
 def _random_neighbor(run, node, stream):
+    if (share := stream.model_of(node)) is not None:
+        neighbors = run.neighbors(node)
+        return stream.weighted(neighbors, run.link_weights(node) or [1] * len(neighbors), share)
     if run.network and run.network.is_weighted:
         return stream.weighted(run.neighbors(node), run.link_weights(node))
     while not run.takes_part(other := stream.choice(run.neighbors(node))):
@@ -46,6 +49,8 @@ def tournament(run, node, stream):
 
 
 def death_birth(run, node, stream):
+    if run.network and not any(run.is_worth_comparing(node, other) for other in run.neighbors(node)):
+        return None
     return node, [_select(run, run.neighbors(node), stream, run.link_weights(node))]
 
 
@@ -60,18 +65,22 @@ def birth_death(run, _, stream):
 
 def fermi(run, node, stream):
     model = _random_neighbor(run, node, stream)
+    if not run.is_worth_comparing(node, model):
+        return None
     own, theirs = run.compare([node, model])
     chance = 1 / (1 + math.exp(min(run.rule.selection_strength * (own - theirs), 700)))
-    return (node, [model]) if stream.uniform() < chance else None
+    return (node, [model]) if stream.chance() < chance else None
 
 
 def proportional_imitation(run, node, stream):
     model = _random_neighbor(run, node, stream)
+    if not run.is_worth_comparing(node, model):
+        return None
     theirs, own = run.compare([model, node])
     largest_gap = run.game.highest - run.game.lowest
     if run.rule.fitness == "total":
         largest_gap *= max(run.matches(node), run.matches(model))
-    return (node, [model]) if stream.uniform() * largest_gap < theirs - own else None
+    return (node, [model]) if stream.chance() * largest_gap < theirs - own else None
 
 
 TURNS = {

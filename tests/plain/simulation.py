@@ -9,14 +9,18 @@ from itertools import combinations
 
 import numpy as np
 
+from coopsim.experiment.payoffs import how_members_differ, possible_types
+from coopsim.tracing.program import program_of
 from plain import evolution, matches, measures, meetings, schedules
 from plain.agents import Type
-from plain.chance import Seat, Stream, address
+from plain.chance import Event, Seat, Stream, address
 from plain.expectation import mean_match
 from plain.games import Game
 from plain.genes import crossed
 from plain.meetings import Meeting
 from plain.networks import Network
+
+DIRECTIONS = [(-1, 0), (0, -1), (0, 1), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)]
 
 
 @dataclass
@@ -71,6 +75,12 @@ class Simulation:
         self.game, self.mean_matches = Game(experiment), {}
         stop = self.match.stop_probability
         self.expected_rounds = 1 / stop if stop else self.match.rounds or 100
+        programs = {
+            name: program_of(name, spec, experiment.arena) for name, spec in experiment.agents.items()
+        }
+        self.matches_leave_marks = any(programs[name].learns for name in possible_types(experiment)) or (
+            self.match.carries and any(program.memory for program in programs.values())
+        )
 
     def _follow_schedule(self):
         settings = schedules.values_in(self.scheduled.schedule, self.generation)
@@ -145,7 +155,11 @@ class Simulation:
                 if self._has_fixated():
                     self.stopped_at = self.generation - 1 + (event + 1) / self.size
                     break
-        if self.generation == 0 or not self.in_events or self.expects or self.stopped_at is not None:
+        if (
+            self.generation == 0
+            or not (self.in_events and self.matches_leave_marks)
+            or self.stopped_at is not None
+        ):
             self._play()
         for agent in self.agents:
             with agent.watched():
@@ -268,6 +282,12 @@ class Simulation:
     # What the update rules see
 
     def neighbors(self, node):
+        if getattr(lattice := self.population, "periodic", False) and not self.experiment.relinking:
+            row, column = divmod(node, lattice.width)
+            return [
+                (row + down) % lattice.height * lattice.width + (column + right) % lattice.width
+                for down, right in DIRECTIONS[: lattice.neighbors]
+            ]
         return self.network.neighbors(node) if self.network else [n for n in range(self.size) if n != node]
 
     def link_weights(self, node):
@@ -288,6 +308,19 @@ class Simulation:
         grain = 2.0 ** (math.frexp(max(-self.game.lowest, self.game.highest))[1] - 40)
         fraction, exponent = math.frexp(round(fitness / grain) * grain)
         return math.ldexp(round(fraction * 2**40), exponent - 40)
+
+    def is_worth_comparing(self, node, model):
+        """An event plays no matches if neither they nor a birth could change anything."""
+        kind, rate = self.agents[node].type, self.rule.type_mutation_rate
+        return (
+            not self.in_events
+            or self.matches_leave_marks
+            or kind is not self.agents[model].type
+            or how_members_differ(
+                self.experiment.model_copy(update={"schedule": self.scheduled.schedule}), kind.name
+            )
+            or self.stream("births", self.event * self.size + node).uniform() < rate
+        )
 
     def compare(self, nodes):
         if self.in_events:
@@ -312,8 +345,8 @@ class Simulation:
             self._replace(node, child)
 
     def _event(self, number):
-        stream = self.stream("turns", number)
-        node = stream.below(self.size)
+        stream = Event(self.key("turns"), number, self.size)
+        self.event, node = number, stream.node
         if self.takes_part(node):
             for place, child in self._turn(number, node, stream).items():
                 self._replace(place, child)

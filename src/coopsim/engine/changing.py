@@ -5,7 +5,9 @@ import numpy as np
 from coopsim.engine.agents.reading import read_variables
 from coopsim.engine.agents.writing import write_agents
 from coopsim.engine.match.tallies import EARNED
+from coopsim.engine.payoff_table.situations import tallies_of_agents
 from coopsim.engine.setup import Setup
+from coopsim.engine.shortcuts import SITUATIONS
 from coopsim.engine.store import Store, variables_of
 from coopsim.engine.variables import declared
 from coopsim.experiment import Experiment
@@ -25,6 +27,12 @@ class Carried:
     def __init__(self, store: Store, will_rewrite_rows: bool) -> None:
         [self._cell] = store.setup.cells
         self._state = {name: array.copy() for name, array in store.state().items() if name != "rows"}
+        if store.plan.uses_payoff_table:  # Agents may share other rows under the new settings, or none.
+            for name in (*SITUATIONS, "fitnesses", "outdated"):
+                self._state.pop(name, None)
+            self._state["tallies"] = np.stack(
+                [tallies_of_agents(store, run) for run in range(store.setup.runs)]
+            )
         # One plan may keep apart what another holds in one array. The one that stands in for it comes last.
         for variable in declared().values():
             if variable.role == "state" and variable.otherwise in self._state:
@@ -44,7 +52,9 @@ class Carried:
         """The store has the new settings, and agents of the same types."""
         arrays = store.state()
         for name, array in self._state.items():
-            if name in arrays:
+            if name.endswith("tallies"):
+                store[name][:, : store.plan.size] = array
+            elif name in arrays:
                 arrays[name][...] = array
             elif name in declared() and declared()[name].otherwise in arrays:
                 store[name][...] = array

@@ -1,8 +1,11 @@
 """What a cell will take, worked out before any of it runs."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
 from coopsim.engine.agents.rows import row_words
+from coopsim.engine.caching import cached_by
 from coopsim.engine.evolution.turns import compile_turns
 from coopsim.engine.match.group_payoffs import compile_group_payoff
 from coopsim.engine.meetings.event_seats import seats_per_event
@@ -16,8 +19,6 @@ from coopsim.populations import NetworkPopulation
 MOST_SEATS = 2**32  # Random streams are numbered in 32 bits.
 CACHE_BYTES = 2**20
 MATCHES_TO_FILL_A_WAVE = 192
-
-_last_estimate: dict[object, tuple[int, int]] = {}
 
 
 def check(cell: Experiment) -> None:
@@ -42,14 +43,17 @@ def _seats_for_everyone(cell: Experiment, plan: Plan) -> float:
 
 
 def _seats_in_later_generation(cell: Experiment, plan: Plan) -> float:
-    """Under an asynchronous rule everyone plays only in the first. The others are an event for each agent."""
+    """Under an asynchronous rule it is the most, since an event that can change nothing plays no match."""
     if not plan.replays or cell.evolution is None or plan.generations == 1:
         return _seats_for_everyone(cell, plan)
-    compares = cell.evolution.compares
+    compares, closing = (
+        cell.evolution.compares,
+        0 if plan.plays_only_in_events else _seats_for_everyone(cell, plan),
+    )
     if isinstance(cell.population, NetworkPopulation):
-        return plan.size * seats_per_event(cell.population, compares, plan.is_grouped)
+        return closing + plan.size * seats_per_event(cell.population, compares, plan.is_grouped)
     compared = {"pair": 2, "neighbors": plan.size - 1, "everyone": plan.size}[compares]
-    return float(plan.size * compared * plan.group_size * plan.pairings)
+    return closing + float(plan.size * compared * plan.group_size * plan.pairings)
 
 
 def rounds_per_generation(cell: Experiment) -> float:
@@ -59,19 +63,20 @@ def rounds_per_generation(cell: Experiment) -> float:
     return seats / plan.generations / 2 * cell.match.expected_rounds
 
 
-def _estimate(cell: Experiment) -> tuple[int, int]:
+def _sizes(cell: Experiment) -> Hashable:
     """Neighbouring cells of a sweep mostly agree in all that sizes depend on."""
-    global _last_estimate
     plan = plan_of(cell)
-    key = (
+    return (
         plan,
         edge_count(cell),
         row_words(cell, plan),
         cell.evolution and cell.evolution.death_count(plan.size),
     )
-    estimate = _last_estimate.get(key) or estimate_bytes(Setup(plan, [cell], np.zeros(1, int)))
-    _last_estimate = {key: estimate}
-    return estimate
+
+
+@cached_by(_sizes, maxsize=1)
+def _estimate(cell: Experiment) -> tuple[int, int]:
+    return estimate_bytes(Setup(plan_of(cell), [cell], np.zeros(1, int)))
 
 
 def bytes_per_run(cell: Experiment) -> int:

@@ -90,7 +90,6 @@ class Modes(BatchVariables):
     is_grouped = setting(FLAG, from_plan("is_grouped"))
     is_asynchronous = setting(FLAG, from_plan("is_asynchronous"))
     uses_payoff_table = setting(FLAG, from_plan("uses_payoff_table"))
-    is_expected = setting(FLAG, from_plan("is_expected"))
     is_weighted = setting(FLAG, from_plan("is_weighted"))
     self_play = setting(FLAG, from_plan("self_play"))
     relinks = setting(FLAG, from_plan("relinks"))
@@ -140,6 +139,8 @@ class Identity(RunVariables):
     """The time, in generations, at which a stopping rule ended the run."""
     is_resting = state(FLAG, resets=True)
     """Whether the run can no longer change, and so is no longer played."""
+    is_stale = state(FLAG, start=True, resets=True)
+    """Whether what a payoff table keeps must be worked out afresh, from the types, links and settings."""
 
 
 class Streams(RunVariables):
@@ -177,7 +178,8 @@ def open_streams(address: int) -> None:
             stream_key(run, streams.MEETINGS),
             stream_key(run, streams.MOVES),
         )
-        run.turns_key, run.births_key = stream_key(run, streams.TURNS), stream_key(run, streams.BIRTHS)
+        if batch.take_turns:
+            run.turns_key, run.births_key = stream_key(run, streams.TURNS), stream_key(run, streams.BIRTHS)
         run.seats_dealt = 0
 
 

@@ -7,8 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from coopsim.engine.variables import import_features
-from coopsim.engine.views import batch_struct, caster
-from coopsim.native.jit import stage, with_globals
+from coopsim.engine.views import stage_knowing
 from coopsim.native.structs import Facts
 
 if TYPE_CHECKING:
@@ -50,9 +49,7 @@ class Phase:
     facts: Facts = ()
 
     def compile(self) -> int:
-        if not self.facts:
-            return stage(self.function)
-        return stage(with_globals(self.function, as_batch=caster(batch_struct, self.facts)), str(self.facts))
+        return stage_knowing(self.function, self.facts)
 
 
 Source = Callable[["Plan"], Iterable[Phase]]

@@ -10,6 +10,7 @@ from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.tallies import PLAYS
 from coopsim.engine.measuring.tracing import TracedMeasures, trace_measures
 from coopsim.engine.payoff_table.expected import expected_table, has_table_of_outcomes, possible_numbers
+from coopsim.engine.payoff_table.numbering import small_situation_count
 from coopsim.engine.phases import CHANCE, FAULTS, GENES, TABLES, phases_of
 from coopsim.engine.shortcuts import can_use_payoff_table
 from coopsim.engine.stopping.tracing import TracedStop, trace_stop
@@ -17,8 +18,10 @@ from coopsim.experiment import Experiment
 from coopsim.experiment.payoffs import has_own_tables
 from coopsim.games import GroupGame
 from coopsim.native.structs import Facts
-from coopsim.populations import NetworkPopulation, Pool
+from coopsim.populations import Lattice, NetworkPopulation, Pool
 from coopsim.tracing.program import Program, program_of
+
+_WORTH_COMPILING = 64  # Smaller networks share code, which spares more time than it costs.
 
 
 class Run(NamedTuple):
@@ -69,8 +72,12 @@ class Plan:
     is_weighted: bool
     self_play: bool
     relinks: bool
+    torus_degree: int
+    """4 or 8 for a periodic lattice that stays as it is, and otherwise 0."""
+    small_situation_count: int = 0
+    """With a payoff table, the situations that agents can be in, if they are sure to fit a byte."""
 
-    @property
+    @cached_property
     def measures(self) -> tuple[str, ...]:
         return self.traced_measures.names if self.traced_measures else ()
 
@@ -101,12 +108,35 @@ class Plan:
         return self.is_asynchronous and self.plays_matches
 
     @property
+    def is_torus(self) -> bool:
+        return self.torus_degree > 0
+
+    @property
+    def looks_up_events(self) -> bool:
+        return self.is_asynchronous and self.uses_payoff_table
+
+    @property
+    def has_small_situations(self) -> bool:
+        return self.small_situation_count > 0
+
+    @property
+    def plays_only_in_events(self) -> bool:
+        """Whether events are the only matches after generation 0, as any others would change the agents."""
+        return self.replays and (TABLES in self.match_uses.writes or self.options.carries)
+
+    @property
     def facts(self) -> Facts:
         """What is compiled into an agent's turn. With a payoff table, reading these would be slow."""
-        names = ["uses_payoff_table", "is_expected"]
+        names = ["uses_payoff_table"]
         if self.uses_payoff_table:
-            names += ["is_pool", "is_asynchronous", "is_grouped", "is_weighted", "actions", "tally_size"]
+            names += ["is_pool", "is_asynchronous", "is_grouped"]
+        if self.uses_payoff_table and (self.is_pool or self.size >= _WORTH_COMPILING):
+            names += ["is_weighted", "is_torus", "torus_degree", "has_small_situations"]
         return tuple((name, getattr(self, name)) for name in names)
+
+    def facts_about(self, *names: str) -> Facts:
+        """For a stage that gains nothing from the others, and so need not be compiled for each."""
+        return tuple(fact for fact in self.facts if fact[0] in names)
 
     @cached_property
     def distinct_programs(self) -> list[Program]:
@@ -135,7 +165,7 @@ def _plan(cell: Experiment) -> Plan:
     if plan.is_expected and not (is_settled and not (plan.is_grouped and plan.is_pool)):
         expected_table(cell, plan.programs)  # A cell with no exact mean is refused before any run.
     if plan.is_expected or (is_settled and can_use_payoff_table(phases_of(plan))):
-        return replace(plan, uses_payoff_table=True)
+        return replace(plan, uses_payoff_table=True, small_situation_count=small_situation_count(cell))
     return plan
 
 
@@ -150,6 +180,7 @@ def _played_plan(cell: Experiment) -> Plan:
     invites = isinstance(population, Pool) and population.pairing == "invited"
     measures = trace_measures(cell, programs)
     stop = trace_stop(cell, measures.names) if cell.stop else None
+    is_torus = isinstance(population, Lattice) and population.periodic and cell.relinking is None
     remembers = any(program.memory for program in programs)
     carries = match.carries and remembers
     options = KernelOptions(
@@ -192,6 +223,7 @@ def _played_plan(cell: Experiment) -> Plan:
         is_weighted=is_weighted,
         self_play=network is not None and network.self_play,
         relinks=cell.relinking is not None,
+        torus_degree=population.neighbors if is_torus else 0,  # type: ignore[attr-defined]
     )
 
 

@@ -9,6 +9,8 @@ from coopsim.engine.phases import CHANCE, FAULTS, GENERATION, GENES, TABLES, Pha
 
 SCORES = frozenset({"tallies", "latest_tallies", "scored_types", "fitnesses", "outdated"})
 """The record of the latest matches."""
+SITUATIONS = frozenset({"situations", "small_situations", "places", "situation_degrees", "group_payoffs"})
+"""What a payoff table keeps, all of which follows from the types and the links."""
 
 _MEASURES = frozenset({"values", "sums", "terms"})
 
@@ -27,7 +29,12 @@ def can_rest(phases: Sequence[Phase]) -> bool:
 
     Evolution, matches and learning may use chance, since a run rests only once it has no say in them.
     """
-    lasting = SCORES | _MEASURES | {"types", "counts", "stopped_at", "is_resting", GENES, TABLES, FAULTS}
+    lasting = (
+        SCORES
+        | SITUATIONS
+        | _MEASURES
+        | {"types", "counts", "stopped_at", "is_resting", GENES, TABLES, FAULTS}
+    )
     living = (Position.EVOLVE, Position.EVENTS, Position.PLAY, Position.END_GENERATION)
     return all(
         phase.writes <= lasting

@@ -8,7 +8,7 @@ from numba import int64
 from numba.extending import intrinsic, overload
 
 from coopsim.engine.variables import Variable, declared
-from coopsim.native.jit import INTERNAL, Function, inline
+from coopsim.native.jit import INTERNAL, Function, inline, stage, with_globals
 from coopsim.native.structs import Array, Facts, Struct, from_address, struct_of
 
 
@@ -80,14 +80,23 @@ def active_run(batch: BatchView, place: int) -> RunView:
     return run_at(batch, batch.active_runs[place])
 
 
-def helper_if(*needed: str, unless: str = "", is_inline: bool = False) -> Callable[[Function], Function]:
+@cache
+def stage_knowing(function: Callable[..., None], facts: Facts) -> int:
+    """A stage in which `as_batch` and `as_run` give views with these facts compiled in."""
+    casters = {"as_batch": caster(batch_struct, facts), "as_run": caster(run_struct, facts)}
+    return stage(with_globals(function, **casters), str(facts))
+
+
+def helper_if(
+    *needed: str, unless: tuple[str, ...] = (), is_inline: bool = False
+) -> Callable[[Function], Function]:
     """Like `helper`, for a function of a view. Where the view's facts rule it out, it is not compiled."""
 
     def decorate(function: Function) -> Function:
         @wraps(function)
         def choose(view: Any, *others: Any) -> Any:
             facts = dict(view.facts)
-            is_possible = all(facts.get(name, True) for name in needed) and not facts.get(unless)
+            is_possible = all(facts.get(name, True) for name in needed) and not any(map(facts.get, unless))
             return function if is_possible else lambda *args: 0
 
         overload(function, strict=False, jit_options=INTERNAL | {"forceinline": is_inline})(choose)

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from coopsim.native.checking import IS_CHECKED, check_permission, check_range
 from coopsim.native.numba_compat import cgutils
@@ -41,7 +41,7 @@ class _ArrayModel(models.StructModel):
 
 def widened(kind: Any) -> Any:
     """Whole numbers are read as int64, so that a helper is not compiled once for each width."""
-    return types.int64 if kind == types.int32 else kind
+    return types.int64 if kind in (types.int32, types.uint16, types.uint8) else kind
 
 
 def _fits(array: Any, index: Any) -> bool:
@@ -100,3 +100,19 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     value = context.cast(builder, args[2], signature.args[2], signature.args[0].item)
     builder.store(value, _item_address(context, builder, signature, args, writes=True))
     return context.get_dummy_value()
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring an item into the processor's cache, without waiting for it."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        address = builder.bitcast(_item_address(context, builder, signature, args, writes=False), pointer)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        for_reading, in_every_cache, as_data = word(0), word(3), word(1)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, in_every_cache, as_data])
+        return context.get_dummy_value()
+
+    return types.none(array, index), build

@@ -10,6 +10,7 @@ import numpy as np
 from numba import int64, uint64
 
 from coopsim.native.jit import compiled, inline
+from coopsim.native.words import word
 
 NETWORK, PLACEMENT, GENES, MEETINGS, MOVES, DEATHS, TURNS, BIRTHS, RELINKING, SAMPLING = range(10)
 
@@ -52,17 +53,53 @@ def bits(stream: Any) -> Any:
 
 
 @inline
+def first_bits(start: Any) -> Any:
+    """What `bits` gives first from a stream that starts here."""
+    return _mix(start + _GOLDEN)
+
+
+@inline
+def skip_first(start: Any) -> Any:
+    """The state of a stream that has given its first bits."""
+    return start + _GOLDEN
+
+
+@inline
+def _mix_word(key: Any, index: int) -> Any:
+    """A keyed permutation of words, with the multipliers of Wellons's lowbias32."""
+    x = word(index) * 0x9E3779B9 + key
+    x = (x ^ x >> 16) * 0x7FEB352D + (key >> uint64(32))
+    x = (x ^ x >> 15) * 0x846CA68B
+    return x ^ x >> 16
+
+
+@inline
+def word_pair(key: Any, index: int) -> tuple[Any, Any]:
+    """The halves of a 64-bit number for each index under 2^32. A vector works out eight at a time.
+
+    A permutation never repeats a value. The high half is the sum of two, which does so as chance would.
+    """
+    low = _mix_word(key, index)
+    return low + _mix_word(_mix(key), index), low
+
+
+@inline
+def as_uniform(drawn: Any) -> float:
+    return int64(drawn >> uint64(11)) * 2.0**-53
+
+
+@inline
 def uniform(stream: Any) -> float:
     """A number in [0, 1)."""
-    return int64(bits(stream) >> uint64(11)) * 2.0**-53
+    return as_uniform(bits(stream))
 
 
 @inline
 def below(stream: Any, count: int) -> int:
     """A whole number in [0, count), for a count under 2^32."""
-    word, scale = bits(stream), uint64(count)
-    carry = ((word & uint64(0xFFFFFFFF)) * scale) >> uint64(32)
-    return int64(((word >> uint64(32)) * scale + carry) >> uint64(32))
+    drawn, scale = bits(stream), uint64(count)
+    carry = ((drawn & uint64(0xFFFFFFFF)) * scale) >> uint64(32)
+    return int64(((drawn >> uint64(32)) * scale + carry) >> uint64(32))
 
 
 @inline

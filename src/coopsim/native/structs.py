@@ -24,6 +24,7 @@ from coopsim.native.numba_compat import AttributeTemplate
 Flag = Annotated[bool, "?"]
 Int = Annotated[int, "i8"]
 Real = Annotated[float, "f8"]
+HalfWordVar = Annotated[int, "u2", "changes"]
 WordVar = Annotated[int, "i4", "changes"]
 IntVar = Annotated[int, "i8", "changes"]
 RealVar = Annotated[float, "f8", "changes"]

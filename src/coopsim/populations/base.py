@@ -53,6 +53,11 @@ class NetworkPopulation(Population):
         return 2 * self.edge_count / self.node_count
 
     @property
+    def is_regular(self) -> bool:
+        """Whether all nodes are sure to have one degree."""
+        return False
+
+    @property
     def is_weighted(self) -> bool:
         return False
 

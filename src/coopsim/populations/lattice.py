@@ -38,6 +38,10 @@ class Lattice(GeneratedNetwork):
         return sum((self.height - down) * (self.width - abs(right)) for down, right in self._steps)
 
     @property
+    def is_regular(self) -> bool:
+        return self.periodic
+
+    @property
     def _steps(self) -> list[tuple[int, int]]:
         return [(0, 1), (1, 0), (1, 1), (1, -1)][: self.neighbors // 2]
 

@@ -28,6 +28,10 @@ class RandomRegular(SizedNetwork):
     def edge_count(self) -> int:
         return self.size * self.degree // 2
 
+    @property
+    def is_regular(self) -> bool:
+        return True
+
     def build(self, seed: int, replicate: int) -> Network:
         from coopsim.populations.drawing.edge_index import new_index
         from coopsim.populations.drawing.pairing import pair_ends

@@ -11,6 +11,7 @@ from coopsim.engine.variables import KEY, REAL, RunVariables, agents_and_arena, 
 from coopsim.engine.views import BatchView, RunView
 from coopsim.experiment import Experiment
 from coopsim.genes import Gene
+from coopsim.native.elementary import cos, log, log1p
 from coopsim.native.jit import helper, inline
 from coopsim.native.streams import below, uniform
 from coopsim.native.structs import Int, Real, Struct
@@ -87,7 +88,7 @@ def _slot_count(setup: Setup) -> int:
 
 
 def log_complement(chance: float) -> float:
-    return math.log1p(-chance) if chance < 1 else -math.inf
+    return log1p(-chance)
 
 
 class Genes(RunVariables, when=lambda plan: plan.plays_matches):
@@ -169,7 +170,7 @@ def mutate_genes(run: RunView, genome: Genome, child: int) -> None:
     """Jump from one mutation to the next by geometric gaps, which takes few draws when they are rare."""
     batch, site, slot = run.batch, -1, genome.start
     while run.log_unmutated < 0:
-        gap = math.log(1 - uniform(run.birth_stream)) / run.log_unmutated
+        gap = log(1 - uniform(run.birth_stream)) / run.log_unmutated
         site += 1 + int(min(gap, genome.sites))
         if site >= genome.sites:
             return
@@ -183,8 +184,8 @@ def mutate_genes(run: RunView, genome: Genome, child: int) -> None:
             _set_code(batch, child, gene, batch.all_rows[child, gene.code_word] ^ flipped)
         else:
             # The step is normal, by Box and Muller's method, and is reflected at the ends of the range.
-            radius = math.sqrt(-2 * math.log(1 - uniform(run.birth_stream)))
-            step = run.mutation_scale * radius * math.cos(2 * math.pi * uniform(run.birth_stream))
+            radius = math.sqrt(-2 * log(1 - uniform(run.birth_stream)))
+            step = run.mutation_scale * radius * cos(2 * math.pi * uniform(run.birth_stream))
             place = ((batch.all_single_rows[child, gene.word] - gene.low) / (gene.high - gene.low) + step) % 2
             batch.all_single_rows[child, gene.word] = gene.low + (gene.high - gene.low) * min(
                 place, 2 - place

@@ -7,6 +7,7 @@ import numpy as np
 from coopsim.engine.agents.rows import STRATEGIES
 from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
 from coopsim.engine.networks.building import Networks
+from coopsim.engine.payoff_table.situations import tallies_of_agents
 from coopsim.engine.store import Store
 from coopsim.lanes.values import DOUBLE, INT
 from coopsim.measure_names import STRATEGY_CODES
@@ -62,7 +63,7 @@ def read_variables(store: Store, runs: slice = slice(None)) -> dict[str, np.ndar
 
 
 def read_agents(store: Store, index: int, networks: Networks | None) -> dict[str, np.ndarray]:
-    plan, types, tallies = store.plan, store["types"][index], store["latest_tallies"][index]
+    plan, types, tallies = store.plan, store["types"][index], tallies_of_agents(store, index)
     cell = store.setup.cells[store.setup.cell_of_run[index]]
     nodes, arena = np.arange(plan.size), cell.arena
     with np.errstate(invalid="ignore"):

@@ -78,10 +78,16 @@ class Types(RunVariables):
 
 
 @inline
+def count_change(run: RunView, old_type: int, new_type: int) -> None:
+    run.counts[new_type] += 1
+    run.counts[old_type] -= 1
+    if run.counts[old_type] == 0:
+        run.has_lost_type = True
+    run.has_changed = True
+
+
+@inline
 def set_type(run: RunView, agent: int, new_type: int) -> None:
-    old_type = run.types[agent]
-    if new_type != old_type:
-        run.counts[old_type] -= 1
-        run.counts[new_type] += 1
-        run.types[agent], run.has_changed = new_type, True
-        run.has_lost_type |= run.counts[old_type] == 0
+    if new_type != run.types[agent]:
+        count_change(run, run.types[agent], new_type)
+        run.types[agent] = new_type

@@ -1,5 +1,7 @@
 """Turn the births that an update rule has asked for into children."""
 
+from typing import Any
+
 from coopsim.engine.agents.genes import cross_genes, draw_genes, mutate_genes
 from coopsim.engine.agents.rows import IS_HEIR, copy_row, raise_if_faulty
 from coopsim.engine.agents.types import set_type
@@ -16,7 +18,7 @@ from coopsim.engine.variables import (
 )
 from coopsim.engine.views import RunView, active_run, as_batch
 from coopsim.native.jit import call_with, inline, stage
-from coopsim.native.streams import below, branch, uniform
+from coopsim.native.streams import as_uniform, below, branch, first_bits, skip_first
 from coopsim.native.structs import Struct, WordVar
 
 
@@ -38,10 +40,23 @@ class Births(RunVariables, when=lambda plan: plan.turn):
 
 
 @inline
+def _birth_key(run: RunView, turn: int, agent: int) -> Any:
+    return branch(run.births_key, turn * run.size + agent)
+
+
+@inline
+def mutates(run: RunView, turn: int, agent: int) -> bool:
+    """Whether a child that replaced the agent in this turn would have another type than its parent."""
+    rate = run.type_mutation_rate
+    return rate > 0 and as_uniform(first_bits(_birth_key(run, turn, agent))) < rate
+
+
+@inline
 def open_birth(run: RunView, turn: int, agent: int, parents_type: int) -> int:
     """Start the child's random stream, and give its type."""
-    run.birth_stream[0] = branch(run.births_key, turn * run.size + agent)
-    if run.type_mutation_rate > 0 and uniform(run.birth_stream) < run.type_mutation_rate:
+    start = _birth_key(run, turn, agent)
+    run.birth_stream[0] = skip_first(start) if run.type_mutation_rate > 0 else start
+    if mutates(run, turn, agent):
         other = below(run.birth_stream, run.batch.type_count - 1)
         return other + (other >= parents_type)
     return parents_type

@@ -7,9 +7,11 @@ import math
 from typing import Any
 
 from coopsim.engine.loop import stream_key
+from coopsim.engine.payoff_table.renewal import fitness_of
 from coopsim.engine.plan import Plan
 from coopsim.engine.variables import INT, REAL, BatchVariables, RunVariables, per_agent, scratch, setting
 from coopsim.engine.views import RunView
+from coopsim.native.elementary import log
 from coopsim.native.jit import helper, inline
 from coopsim.native.streams import DEATHS, uniform
 
@@ -60,23 +62,24 @@ def _death_time(order: int, fitness: float, mark: float, chance: float) -> float
     """`mark` is the highest fitness, or among the poorest, the highest that dies."""
     if order == GAP:
         rate = mark - fitness
-        return min(-math.log(1 - chance) / rate, LAST_TO_DIE) if rate > 0 else LAST_TO_DIE * (1 + chance)
+        return min(-log(1 - chance) / rate, LAST_TO_DIE) if rate > 0 else LAST_TO_DIE * (1 + chance)
     if order == INVERSE:
-        return -math.log(1 - chance) * fitness if fitness > 0 else chance - 1
+        return -log(1 - chance) * fitness if fitness > 0 else chance - 1
     return chance + (fitness > mark) - (fitness < mark)
 
 
 @helper
-def draw_deaths(run: RunView, agents: Any, count: int, highest: float) -> None:
+def draw_deaths(run: RunView, agents: Any, count: int) -> None:
     """Of the first `count` agents in this list, move those who die to the front."""
-    batch, dead, mark = run.batch, 0, highest
+    batch, dead, mark = run.batch, 0, -math.inf
+    for index in range(count):
+        fitness = batch.death_times[index] = batch.reordered_times[index] = fitness_of(run, agents[index])
+        mark = fitness if fitness > mark else mark
     run.stream[0] = stream_key(run, DEATHS)
     if run.death_order == POOREST:
-        for index in range(count):
-            batch.reordered_times[index] = run.fitnesses[agents[index]]
         mark = _nth_smallest(batch.reordered_times, count, run.deaths - 1)
     for index in range(count):
-        time = _death_time(run.death_order, run.fitnesses[agents[index]], mark, uniform(run.stream))
+        time = _death_time(run.death_order, batch.death_times[index], mark, uniform(run.stream))
         batch.death_times[index] = batch.reordered_times[index] = time
     deadline = _nth_smallest(batch.reordered_times, count, run.deaths - 1)
     for index in range(count):

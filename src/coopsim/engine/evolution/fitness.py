@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
-
 from coopsim.engine.loop import from_plan
 from coopsim.engine.match.tallies import EARNED, MATCHES
-from coopsim.engine.meetings.seats import extra_players
+from coopsim.engine.meetings.seats import player_count, seat_count
 from coopsim.engine.plan import Plan
+from coopsim.engine.setup import Setup
 from coopsim.engine.variables import (
     FLAG,
     INT,
@@ -23,24 +22,34 @@ from coopsim.engine.views import RunView
 from coopsim.experiment import Experiment
 from coopsim.native.jit import helper, inline
 
-TYPE_BITS = 2**12 - 1  # Rounding leaves these bits of a fitness at zero.
+
+def tally_rows(setup: Setup) -> int:
+    """With a payoff table, a row may stand for a situation and not for an agent."""
+    plan = setup.plan
+    if plan.uses_payoff_table and plan.is_pool:
+        return max(plan.size, len(plan.programs))
+    return plan.small_situation_count or plan.size
+
+
+def _extra_tallies(setup: Setup) -> int:
+    needed = seat_count(setup) if setup.plan.uses_payoff_table else player_count(setup)
+    return max(0, needed - setup.runs * tally_rows(setup))
 
 
 class TallySize(BatchVariables):
     tally_size = setting(INT, from_plan("tally_size"))
+    tally_rows = setting(INT, tally_rows)
 
 
 class Scores(RunVariables):
-    tallies = state(REAL, per_agent, width="tally_size", extra=extra_players)
+    tallies = state(REAL, tally_rows, width="tally_size", extra=_extra_tallies)
     latest_tallies = state(
-        REAL, per_agent, width="tally_size", when=lambda plan: plan.replays, otherwise="tallies"
+        REAL, tally_rows, width="tally_size", when=lambda plan: plan.replays, otherwise="tallies"
     )
     """A replay adds to the tallies of bystanders too, so there the compared agents' own are kept apart."""
-    scored_types = state(
-        WORD, per_agent, when=lambda plan: plan.is_asynchronous and not plan.is_expected, otherwise="types"
-    )
+    scored_types = state(WORD, per_agent, when=lambda plan: plan.replays, otherwise="types")
     """The type that earned the latest tally."""
-    outdated = state(WORD, per_agent, start=1, resets=True, when=lambda plan: plan.is_asynchronous)
+    outdated = state(WORD, tally_rows, start=1, resets=True, when=lambda plan: plan.is_asynchronous)
     """0 only if new matches would surely give the agent the tally that it has."""
 
 
@@ -50,17 +59,19 @@ def _rounding(cell: Experiment, plan: Plan) -> float:
     return math.ldexp(1.5, math.frexp(max(-arena.lowest_payoff, arena.highest_payoff))[1] + 12)
 
 
-class Fitness(RunVariables, when=lambda plan: plan.turn):
-    fitnesses = state(REAL, per_agent)
+class Fitness(RunVariables, when=lambda plan: plan.turn or plan.uses_payoff_table):
+    fitnesses = state(REAL, tally_rows)
     fitness_rounding = setting(REAL, _rounding)
-    totals = setting(FLAG, lambda cell, plan: cell.evolution.fitness == "total")
+    totals = setting(
+        FLAG, lambda cell, plan: cell.evolution is not None and cell.evolution.fitness == "total"
+    )
     payoff_spread = setting(REAL, lambda cell, plan: cell.arena.highest_payoff - cell.arena.lowest_payoff)
 
 
 @inline
 def has_equal_matches(run: RunView) -> bool:
     """Whether everyone counts as having played the pool's `matches`, however their payoffs were found."""
-    return run.batch.is_pool & (run.batch.is_asynchronous | run.batch.is_expected)
+    return run.batch.is_pool & (run.batch.is_asynchronous | run.batch.uses_payoff_table)
 
 
 @inline
@@ -76,20 +87,8 @@ def as_fitness(run: RunView, earned: float, matches: float) -> float:
 
 
 @inline
-def as_rank(fitness: float, agent_type: int) -> int:
-    """A whole number that sorts by fitness, and then by type."""
-    size = np.float64(abs(fitness)).view(np.int64)
-    return (size if fitness > 0 else -size) | agent_type  # type: ignore[return-value]
-
-
-@inline
-def keep_fitness(run: RunView, agent: int) -> None:
-    """Note the fitness that an agent's latest tally gives, and the type that earned it."""
-    run.fitnesses[agent] = as_fitness(
-        run, run.latest_tallies[agent, EARNED], run.latest_tallies[agent, MATCHES]
-    )
-    if not run.batch.is_expected:
-        run.scored_types[agent] = run.types[agent]
+def keep_fitness(run: RunView, row: int) -> None:
+    run.fitnesses[row] = as_fitness(run, run.latest_tallies[row, EARNED], run.latest_tallies[row, MATCHES])
 
 
 @helper
@@ -97,4 +96,4 @@ def keep_latest(run: RunView, agent: int) -> None:
     for column in range(run.batch.tally_size):
         run.latest_tallies[agent, column] = run.tallies[agent, column]
     keep_fitness(run, agent)
-    run.outdated[agent] = 0
+    run.scored_types[agent], run.outdated[agent] = run.types[agent], 0

@@ -3,10 +3,11 @@
 import math
 
 from coopsim.engine.networks.adjacency import takes_part
-from coopsim.engine.payoff_table.renewal import fitness_of, has_weight_tree, looks_up_events, type_fitness
+from coopsim.engine.payoff_table.renewal import fitness_of, type_fitness
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import INT, REAL, WORD, BatchVariables, per_agent, scratch, setting
 from coopsim.engine.views import BatchView, RunView, helper_if
+from coopsim.native.elementary import exp
 from coopsim.native.jit import helper, inline
 from coopsim.native.streams import below, uniform
 
@@ -33,6 +34,8 @@ class Selection(BatchVariables, when=lambda plan: plan.turn):
     tied = scratch(WORD, lambda setup: setup.plan.size + 1, used=_few)
     fittest = scratch(WORD, per_agent, when=lambda plan: plan.is_pool)
     fittest_count = scratch(INT)
+    ranked_for = scratch(INT)
+    """1 + the `include_self` for which `fittest_types` was filled, or 0."""
     tree_leaves = setting(INT, _leaves)
     weight_tree = scratch(REAL, lambda setup: 2 * _leaves(setup), used=_tree_used)
     """Sums of everyone's weights. Node n has the children 2n and 2n + 1, and the agents are the leaves."""
@@ -40,13 +43,11 @@ class Selection(BatchVariables, when=lambda plan: plan.turn):
     """NaN when the tree must be built again."""
     tree_top = scratch(REAL)
     """The fitness whose weight is 1."""
-    outdated_leaves = scratch(WORD, lambda setup: setup.plan.size + 1, used=_tree_used)
-    outdated_leaf_count = scratch(INT)
 
 
 @inline
 def forget_rankings(batch: BatchView) -> None:
-    batch.tree_strength, batch.fittest_count = math.nan, 0
+    batch.tree_strength, batch.fittest_count, batch.ranked_for = math.nan, 0, 0
 
 
 @inline
@@ -74,7 +75,7 @@ def draw_by_type(run: RunView, strength: float, excluded: int) -> int:
     for number in range(batch.type_count):
         members = run.counts[number] - (number == excluded_type)
         batch.candidates[number] = (
-            members * math.exp(strength * (batch.candidates[number] - best)) if members else 0.0
+            members * exp(strength * (batch.candidates[number] - best)) if members else 0.0
         )
     drawn = draw_candidate(run, batch.type_count)
     while True:
@@ -92,26 +93,15 @@ def _build_tree(run: RunView, strength: float) -> None:
             tree[leaves + agent] = fitness_of(run, agent)
             top = max(top, tree[leaves + agent])
     for agent in range(run.size):
-        tree[leaves + agent] = (
-            math.exp(strength * (tree[leaves + agent] - top)) if takes_part(run, agent) else 0.0
-        )
+        tree[leaves + agent] = exp(strength * (tree[leaves + agent] - top)) if takes_part(run, agent) else 0.0
     for node in range(leaves - 1, 0, -1):
         tree[node] = tree[2 * node] + tree[2 * node + 1]
-    batch.tree_strength, batch.tree_top, batch.outdated_leaf_count = strength, top, 0
-    if looks_up_events(run):
-        for agent in range(run.size):
-            batch.outdated_leaves[batch.outdated_leaf_count] = agent
-            batch.outdated_leaf_count += run.outdated[agent]
+    batch.tree_strength, batch.tree_top = strength, top
 
 
 @helper
 def draw_anyone(run: RunView, strength: float) -> int:
     batch, tree = run.batch, run.batch.weight_tree
-    if has_weight_tree(batch) and (batch.is_expected or run.is_rehearsing):
-        # A draw from everyone asks for everyone's fitness, but only the outdated can have another.
-        for index in range(batch.outdated_leaf_count):
-            fitness_of(run, batch.outdated_leaves[index])
-        batch.outdated_leaf_count = 0
     if batch.tree_strength != strength or not 1e-100 < tree[1] < 1e100:
         _build_tree(run, strength)
     target, node = uniform(run.stream) * tree[1], 1

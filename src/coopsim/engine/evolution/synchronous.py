@@ -1,50 +1,94 @@
 """The phase in which a generation's deaths and births happen all at once."""
 
-import math
 from collections.abc import Iterator
 
-from coopsim.engine.agents.types import set_type
 from coopsim.engine.evolution.deaths import draw_deaths, is_synchronous
-from coopsim.engine.evolution.fitness import as_fitness, as_rank
+from coopsim.engine.evolution.fitness import keep_fitness
+from coopsim.engine.evolution.fittest import TIED
 from coopsim.engine.evolution.selection import forget_rankings
 from coopsim.engine.evolution.turns import evolution_uses
-from coopsim.engine.match.tallies import EARNED, MATCHES
 from coopsim.engine.networks.adjacency import takes_part
 from coopsim.engine.phases import Phase, Position, declares_phases
 from coopsim.engine.plan import Plan
 from coopsim.engine.variables import (
-    INT,
     WORD,
     BatchVariables,
     per_agent,
     scratch,
 )
-from coopsim.engine.views import RunView, active_run, as_batch
+from coopsim.engine.views import RunView, active_run, as_batch, helper_if
 from coopsim.native.jit import call_with, helper
+from coopsim.native.words import whole, word
+
+_FEW_TYPES = 16  # Up to this many, a vector pass for each counts them sooner than one pass for all.
 
 
 class Synchronous(BatchVariables, when=is_synchronous):
     turn_takers = scratch(WORD, per_agent)
     next_types = scratch(WORD, per_agent, when=lambda plan: plan.uses_payoff_table)
     """With a payoff table a child is just its type, which waits here until all have had their turns."""
-    ranks = scratch(INT, per_agent, when=lambda plan: plan.uses_payoff_table)
 
 
 @helper
 def _list_turn_takers(run: RunView) -> int:
-    batch, count, highest = run.batch, 0, -math.inf
+    count = 0
     for agent in range(run.size):
-        fitness = as_fitness(run, run.latest_tallies[agent, EARNED], run.latest_tallies[agent, MATCHES])
-        run.fitnesses[agent] = fitness
-        if batch.uses_payoff_table:
-            batch.ranks[agent], batch.next_types[agent] = as_rank(fitness, run.types[agent]), run.types[agent]
-        if takes_part(run, agent):
-            batch.turn_takers[count], highest = agent, fitness if fitness > highest else highest
-            count += 1
+        run.batch.turn_takers[count] = agent
+        count += takes_part(run, agent)
     if run.deaths >= count:
         return count
-    draw_deaths(run, batch.turn_takers, count, highest)
+    draw_deaths(run, run.batch.turn_takers, count)
     return run.deaths
+
+
+@helper_if("uses_payoff_table", "is_torus")
+def _copy_fittest_for_all(run: RunView) -> int:
+    """One turn finds the fittest for all. Gives how many are listed for a turn of their own, for a tie."""
+    batch, seen, count = run.batch, word(0), 0
+    batch.turn_takers[0] = 0
+    call_with(batch.take_turns, run.address, 0, 1)
+    for agent in range(run.size):
+        batch.next_types[agent] = batch.fittest_types[agent]
+        seen = seen | batch.fittest_types[agent]
+    for agent in range(run.size if seen >= TIED else 0):
+        batch.turn_takers[count] = agent
+        count += batch.fittest_types[agent] == TIED
+    return count
+
+
+@helper_if("uses_payoff_table")
+def _take_next_types(run: RunView) -> None:
+    batch, changes = run.batch, word(0)
+    for agent in range(run.size):
+        changes = changes | word(run.types[agent]) ^ batch.next_types[agent]
+        run.types[agent] = batch.next_types[agent]
+    run.has_changed |= changes > 0
+    if batch.type_count > _FEW_TYPES:
+        for number in range(batch.type_count):
+            run.counts[number] = 0
+        for agent in range(run.size):
+            run.counts[run.types[agent]] += 1
+        return
+    run.counts[0] = run.size
+    for number in range(1, batch.type_count):
+        members = word(0)
+        for agent in range(run.size):
+            members = members + ((word(run.types[agent]) ^ number) < 1)
+        run.counts[0], run.counts[number] = run.counts[0] - whole(members), whole(members)
+
+
+@helper_if("uses_payoff_table")
+def _evolve_types(run: RunView) -> None:
+    batch = run.batch
+    is_plain = batch.is_torus and run.deaths == run.size and run.type_mutation_rate == 0
+    if is_plain and batch.only_copies_fittest:
+        count = _copy_fittest_for_all(run)
+    else:
+        count = _list_turn_takers(run)
+        for agent in range(run.size):
+            batch.next_types[agent] = run.types[agent]
+    call_with(batch.take_turns, run.address, 0, count)
+    _take_next_types(run)
 
 
 def evolve(address: int) -> None:
@@ -52,15 +96,17 @@ def evolve(address: int) -> None:
     for place in range(batch.active_count):
         run = active_run(batch, place)
         forget_rankings(batch)
-        call_with(batch.take_turns, run.address, 0, _list_turn_takers(run))
-        if batch.uses_payoff_table:
+        if run.is_stale or not batch.uses_payoff_table:
             for agent in range(run.size):
-                set_type(run, agent, batch.next_types[agent])
+                keep_fitness(run, agent)
+        if batch.uses_payoff_table:
+            _evolve_types(run)
         else:
+            call_with(batch.take_turns, run.address, 0, _list_turn_takers(run))
             call_with(batch.make_children, address, place, place + 1)
 
 
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
     if is_synchronous(plan):
-        yield Phase("evolve", Position.EVOLVE, evolve, *evolution_uses(plan), "later")
+        yield Phase("evolve", Position.EVOLVE, evolve, *evolution_uses(plan), "later", plan.facts)

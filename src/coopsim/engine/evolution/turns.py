@@ -1,9 +1,4 @@
-"""Give agents their turns under an update rule.
-
-An asynchronous turn with sampled payoffs is taken twice. The rehearsal only lists the agents whose fitness
-the rule asks for. Their matches are then replayed, or looked up, and the turn is taken with the same random
-numbers.
-"""
+"""Give agents their turns under an update rule."""
 
 from functools import cache
 from typing import Any
@@ -11,25 +6,24 @@ from typing import Any
 from numba import int64
 
 from coopsim.engine.evolution import world  # noqa: F401  (It gives a run its methods.)
+from coopsim.engine.evolution.events import open_event
 from coopsim.engine.jitted.rules import JittedRule, compile_caller
 from coopsim.engine.match.carrying import carried_state
 from coopsim.engine.networks.adjacency import takes_part
-from coopsim.engine.payoff_table.renewal import change_type, looks_up_events, renew
+from coopsim.engine.payoff_table.renewal import current_type, looks_up_events
 from coopsim.engine.phases import CHANCE, GENES, TABLES
 from coopsim.engine.plan import Plan
+from coopsim.engine.shortcuts import SITUATIONS
 from coopsim.engine.variables import (
-    FLAG,
     INT,
-    WORD,
     BatchVariables,
     RunVariables,
-    per_agent,
     scratch,
     setting,
 )
 from coopsim.engine.views import RunView, as_run, caster, run_struct
-from coopsim.native.jit import inline
-from coopsim.native.streams import below, branch
+from coopsim.native.jit import call_with, inline
+from coopsim.native.streams import branch
 from coopsim.native.structs import Facts
 
 # These are bound for each rule.
@@ -38,19 +32,11 @@ rule_function: Any = None
 
 
 @inline
-def _renew_compared(run: RunView) -> None:
-    for place in range(run.compared_count):
-        run.is_compared[run.compared[place]] = 0
-        renew(run, run.compared[place])
-    run.is_rehearsing, run.compared_count, run.birth_count = False, 0, 0
-
-
-@inline
 def _change_types(run: RunView) -> None:
     for number in range(run.birth_count):
         birth = run.births[number]
-        if birth.type != run.types[birth.agent]:
-            change_type(run, birth.agent, birth.type)
+        if birth.type != current_type(run, birth.agent):
+            call_with(run.batch.apply_birth, run.address, birth.agent, birth.type)
     run.birth_count = 0
 
 
@@ -62,20 +48,14 @@ def take_turns(address: int, start: int, stop: int) -> None:
     run = as_run(address)
     batch, fields = run.batch, as_fields(run.rule_fields)
     batch.current_run = run.index
-    rehearses = looks_up_events(run) and not batch.is_expected
     for index in range(start, stop):
-        run.turn = index if batch.is_asynchronous else batch.turn_takers[index]
-        if rehearses:
-            run.is_rehearsing = True
-        while True:
-            run.stream[0] = branch(run.turns_key, run.turn)
-            agent = below(run.stream, run.size) if batch.is_asynchronous else run.turn
-            if takes_part(run, agent):
-                rule_function(fields, run, agent)
-            # A rehearsal that asked for no outdated fitness stands as the turn itself.
-            if not (rehearses and run.compared_count):
-                break
-            _renew_compared(run)
+        if batch.is_asynchronous:
+            run.turn, agent = index, open_event(run, index)
+        else:
+            run.turn = agent = batch.turn_takers[index]
+            run.stream[0] = branch(run.turns_key, agent)
+        if takes_part(run, agent):
+            rule_function(fields, run, agent)
         if looks_up_events(run) and run.birth_count:
             _change_types(run)
             if run.has_lost_type and batch.stop_between_events:
@@ -99,16 +79,8 @@ class Turns(RunVariables, when=lambda plan: plan.turn):
     """The event's number or, in a synchronous generation, the agent's."""
 
 
-class Rehearsals(RunVariables, when=lambda plan: plan.is_asynchronous and not plan.is_expected):
-    is_rehearsing = scratch(FLAG)
-    compared_count = scratch(INT)
-    compared = scratch(WORD, per_agent)
-    """The agents whose fitness the rehearsal asked for."""
-    is_compared = scratch(WORD, per_agent)
-
-
 def evolution_uses(plan: Plan) -> tuple[set[str], set[str]]:
     """What turns and births read and write."""
-    reads = {CHANCE, "types", "latest_tallies"} | (set() if plan.is_pool else {"edge_ends"})
+    reads = {CHANCE, "types", "latest_tallies"} | SITUATIONS | (set() if plan.is_pool else {"edge_ends"})
     inherited = plan.match_uses.reads & {GENES, TABLES}
     return reads | inherited, {"types", "counts", "fitnesses", *inherited, *carried_state(plan)}

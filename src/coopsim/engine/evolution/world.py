@@ -7,15 +7,19 @@ from typing import Any
 from numba import uint64
 from numba.extending import overload_method
 
-from coopsim.engine.evolution.births import open_birth
-from coopsim.engine.evolution.fitness import TYPE_BITS, has_equal_matches
+from coopsim.engine.evolution.births import mutates, open_birth
+from coopsim.engine.evolution.events import NONE, draw_chance
+from coopsim.engine.evolution.fitness import has_equal_matches
+from coopsim.engine.evolution.fittest import TIED
 from coopsim.engine.evolution.selection import draw_anyone, draw_by_type, draw_candidate
 from coopsim.engine.match.tallies import MATCHES
 from coopsim.engine.networks import adjacency
 from coopsim.engine.networks.adjacency import takes_part
-from coopsim.engine.payoff_table.renewal import fitness_of, looks_up_events
+from coopsim.engine.payoff_table.renewal import current_type, fitness_of, looks_up_events
+from coopsim.engine.payoff_table.situations import row_of
 from coopsim.engine.views import RunView
-from coopsim.native.jit import INTERNAL, Function, helper, inline
+from coopsim.native.elementary import exp
+from coopsim.native.jit import INTERNAL, Function, call_with, helper, inline
 from coopsim.native.streams import below, uniform
 from coopsim.native.structs import Pointer
 
@@ -41,9 +45,17 @@ def _connected(run: RunView, agent: int) -> int:
     return agent
 
 
+@inline
+def _asked_about(run: RunView, agent: int) -> int:
+    """For a question whose answer does not follow from the agent's type."""
+    if looks_up_events(run):
+        run.has_asked_beyond_types = True
+    return _checked(run, agent)
+
+
 @method
 def random(run: RunView) -> float:
-    return uniform(run.stream)
+    return draw_chance(run)
 
 
 @method
@@ -53,26 +65,25 @@ def is_pool(run: RunView) -> bool:
 
 @method
 def fitness(run: RunView, agent: int) -> float:
-    return fitness_of(run, _checked(run, agent))
+    return fitness_of(run, _asked_about(run, agent))
 
 
 @method
 def type_of(run: RunView, agent: int) -> int:
-    return run.types[_checked(run, agent)]
+    return current_type(run, _checked(run, agent))
 
 
 @method
 def degree(run: RunView, agent: int) -> int:
-    return adjacency.degree(run, _checked(run, agent))
+    return adjacency.degree(run, _asked_about(run, agent))
 
 
 @method
 def matches(run: RunView, agent: int) -> float:
     if has_equal_matches(run):
         return float(run.batch.pairings)
-    if run.batch.is_expected:
-        fitness_of(run, _checked(run, agent))  # This renews the tally.
-    return run.latest_tallies[_checked(run, agent), MATCHES]
+    fitness_of(run, _asked_about(run, agent))  # This renews the tally.
+    return run.latest_tallies[row_of(run, agent) if run.batch.uses_payoff_table else agent, MATCHES]
 
 
 @method
@@ -82,21 +93,14 @@ def neighbor(run: RunView, agent: int, index: int) -> int:
     return adjacency.neighbor(run, agent, index)
 
 
-@helper
-def _weighted_neighbor(run: RunView, agent: int) -> int:
-    low, high = run.neighbor_starts[agent], run.neighbor_starts[agent + 1] - 1
-    target = uniform(run.stream) * run.summed_weights[high]
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if run.summed_weights[middle] <= target else (low, middle)
-    return run.neighbors[low]
-
-
 @method
 def random_neighbor(run: RunView, agent: int) -> int:
     count = adjacency.degree(run, _connected(run, agent))
+    if run.batch.is_asynchronous and agent == run.event_agent:
+        run.event_agent = NONE
+        return adjacency.neighbor_at(run, agent, run.event_fraction)
     if run.batch.is_weighted:
-        return _weighted_neighbor(run, agent)
+        return adjacency.weighted_neighbor(run, agent, uniform(run.stream))
     while True:
         other = adjacency.neighbor(run, agent, below(run.stream, count))
         if not run.batch.is_pool or takes_part(run, other):
@@ -120,10 +124,11 @@ def _fittest_in_pool(run: RunView, agent: int, include_self: bool) -> int:
     if run.batch.fittest_count == 0:
         best = -math.inf
         for other in range(run.size):
-            if takes_part(run, other) and run.fitnesses[other] >= best:
-                run.batch.fittest_count = 1 if run.fitnesses[other] > best else run.batch.fittest_count + 1
-                run.batch.fittest[run.batch.fittest_count - 1], best = other, run.fitnesses[other]
-    is_fittest = run.fitnesses[agent] == run.fitnesses[run.batch.fittest[0]] and takes_part(run, agent)
+            value = fitness_of(run, other)
+            if takes_part(run, other) and value >= best:
+                run.batch.fittest_count = 1 if value > best else run.batch.fittest_count + 1
+                run.batch.fittest[run.batch.fittest_count - 1], best = other, value
+    is_fittest = fitness_of(run, agent) == fitness_of(run, run.batch.fittest[0]) and takes_part(run, agent)
     others = run.batch.fittest_count - is_fittest
     if others == 0:
         return -1
@@ -168,7 +173,7 @@ def select_neighbor(run: RunView, agent: int, strength: float) -> int:
     best = _rank_neighbors(run, agent)
     for index in range(count):
         value = batch.candidates[index]
-        batch.candidates[index] = math.exp(strength * (value - best)) if value > -math.inf else 0.0
+        batch.candidates[index] = exp(strength * (value - best)) if value > -math.inf else 0.0
         if batch.is_weighted:
             batch.candidates[index] *= adjacency.weight(run, run.neighbor_starts[agent] + index)
     return adjacency.neighbor(run, agent, draw_candidate(run, count))
@@ -186,13 +191,11 @@ def select_anyone(run: RunView, strength: float) -> int:
 
 @method
 def can_change(run: RunView, agent: int, model: int) -> bool:
-    differ = run.types[_checked(run, agent)] != run.types[_checked(run, model)]
-    if run.batch.is_expected:
-        return differ | (run.type_mutation_rate > 0)
-    # An event's comparison has matches replayed, which the measures see even if nobody is replaced.
-    if run.batch.is_asynchronous:
+    own, theirs = current_type(run, _checked(run, agent)), current_type(run, _checked(run, model))
+    if (own != theirs) | mutates(run, run.turn, agent):
         return True
-    return differ | (run.type_mutation_rate > 0) | (not run.is_uniform[run.types[agent]])
+    # Matches that change their players must be replayed even if nobody is replaced.
+    return not run.batch.uses_payoff_table and (run.batch.plays_only_in_events or not run.is_uniform[own])
 
 
 @inline
@@ -208,18 +211,18 @@ def _next_birth(run: RunView, agent: int) -> Any:
 @inline
 def _take_type(run: RunView, agent: int, parents_type: int) -> None:
     """With a payoff table, a birth is no more than this."""
-    child_type = open_birth(run, run.turn, agent, parents_type)
+    child_type = open_birth(run, run.turn, agent, parents_type) if run.type_mutation_rate else parents_type
     if not run.batch.is_asynchronous:
         run.batch.next_types[agent] = child_type
-    elif child_type != run.types[agent] or run.birth_count:
+    elif child_type != current_type(run, agent) or run.birth_count:
         _next_birth(run, agent).type = child_type
 
 
 @inline
 def _replace(run: RunView, agent: int, first: int, second: int) -> None:
     if run.batch.uses_payoff_table:
-        _take_type(run, agent, run.types[first])
-    elif not run.is_rehearsing:
+        _take_type(run, agent, current_type(run, first))
+    else:
         birth = _next_birth(run, agent)
         birth.first_parent, birth.second_parent, birth.turn = first, second, run.turn
 
@@ -233,15 +236,11 @@ def copy(run: RunView, agent: int, parent: int) -> None:
 def copy_fittest(run: RunView, agent: int, include_self: bool) -> None:
     batch = run.batch
     if batch.uses_payoff_table and not (batch.is_asynchronous or batch.is_pool):
-        # If the highest and the lowest type among the fittest agree, their tie need not be broken.
-        start = run.neighbor_starts[_connected(run, agent)]
-        highest = batch.ranks[agent if include_self else run.neighbors[start]]
-        lowest = highest ^ TYPE_BITS
-        for slot in range(start, run.neighbor_starts[agent + 1]):
-            rank = batch.ranks[run.neighbors[slot]]
-            highest, lowest = max(highest, rank), max(lowest, rank ^ TYPE_BITS)
-        if highest == lowest ^ TYPE_BITS:
-            _take_type(run, agent, highest & TYPE_BITS)
+        if batch.ranked_for != 1 + include_self:
+            call_with(batch.find_fittest_types, run.address, include_self, 0)
+        fittest_type = batch.fittest_types[_connected(run, agent)]
+        if fittest_type != TIED:
+            _take_type(run, agent, fittest_type)
             return
     world: Any = run
     world.copy(agent, world.fittest_neighbor(agent, include_self))

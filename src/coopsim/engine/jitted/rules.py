@@ -1,25 +1,29 @@
 """The functions that numba compiles as they stand: an update rule's turn, and a group game's payoff."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import EnumType
 from functools import cache
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
+from coopsim.engine.jitted.forms import is_pairwise, only_copies_fittest
 from coopsim.engine.jitted.vetting import SIGNATURES, explain, vet
 from coopsim.errors import ExperimentError
-from coopsim.native.jit import INTERNAL, digest, inline, stage, with_globals
+from coopsim.native import elementary
+from coopsim.native.jit import INTERNAL, digest, stage, with_globals
 from coopsim.native.structs import Flag, Int, Real, Struct
 from coopsim.spec import Kinded
-from coopsim.tracing.inspection import RuleMistake, is_users, names_in, outer_names, plain
+from coopsim.tracing.inspection import RuleMistake, is_users, names_in, outer_names, plain, with_helpers
 
 _FIELD_TYPES = {bool: Flag, int: Int, float: Real}
+_OWN_FUNCTIONS = {getattr(math, name): getattr(elementary, name) for name in ("exp", "log", "log1p", "cos")}
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,31 @@ class JittedRule:
     def struct(self) -> type[Struct]:
         return _struct(self.fields)
 
+    @property
+    def names(self) -> frozenset[str]:
+        """All the globals and attributes that it or its helpers name."""
+        return _names(self)
+
+    @property
+    def is_pairwise(self) -> bool:
+        return _has_form(self, is_pairwise)
+
+    @property
+    def only_copies_fittest(self) -> bool:
+        return _has_form(self, only_copies_fittest)
+
     def fields_of(self, spec: Any) -> np.ndarray:
         return np.array([tuple(getattr(spec, name) for name, _ in self.fields)], self.struct.dtype)
+
+
+@cache
+def _names(rule: JittedRule) -> frozenset[str]:
+    return frozenset().union(*(names_in(function.__code__) for function in with_helpers([rule.function])))  # type: ignore[list-item]
+
+
+@cache
+def _has_form(rule: JittedRule, test: Callable[..., bool]) -> bool:
+    return test(rule.function, [name for name, _ in rule.fields])
 
 
 def jitted_rule_of(spec: Kinded, name: str) -> JittedRule:
@@ -68,11 +95,9 @@ def compile_caller(
             vet(function, name, [key for key, _ in rule.fields])
         except RuleMistake as mistake:
             raise ExperimentError(f"{refusal}: {mistake}") from None
-        function = _fresh_copy(function, {})
     elif "NotImplementedError" in function.__code__.co_names:
         raise ExperimentError(f"{refusal}: it lacks {name}({SIGNATURES[name]})")
-    else:
-        function = inline(with_globals(function))
+    function = _fresh_copy(function, {}, is_rule=True)
     try:
         bound = with_globals(caller, as_fields=rule.struct.at, rule_function=function, **names)
         return stage(bound, f"{rule.key} {variant}")
@@ -85,18 +110,23 @@ def compile_caller(
     raise ExperimentError(f"{refusal}: {explain(cause, rule.function)}") from cause
 
 
-def _fresh_copy(thing: Any, made: dict[Any, Any], names: frozenset[str] = frozenset()) -> Any:
-    """A copy of a user's function and its helpers, since numba remembers the globals that it first saw.
+def _fresh_copy(
+    thing: Any, made: dict[Any, Any], names: frozenset[str] = frozenset(), *, is_rule: bool = False
+) -> Any:
+    """A copy of a rule and the user's helpers, since numba remembers the globals that it first saw.
 
-    So a helper needs no decorator, and an index past the end of an array raises an error.
+    So a helper needs no decorator, an index past the end of an array raises an error, and the functions of
+    `math` that the engine has too are the engine's.
     """
-    if isinstance(thing, ModuleType) and is_users(thing.__name__):
+    if isinstance(thing, ModuleType) and (thing is math or is_users(thing.__name__)):
         module = ModuleType(thing.__name__)
         for name in names & vars(thing).keys():
             setattr(module, name, _fresh_copy(getattr(thing, name), made, names - {name}))
         return module
+    if isinstance(thing, BuiltinFunctionType):
+        return _OWN_FUNCTIONS.get(thing, thing)
     function = plain(thing)
-    if not isinstance(function, FunctionType) or not is_users(function.__module__):
+    if not isinstance(function, FunctionType) or not (is_rule or is_users(function.__module__)):
         return thing
     if function not in made:
         code, outer = function.__code__, outer_names(function)

@@ -1,26 +1,28 @@
 """The phase that adds up the agents' traced measures, and fills their columns of `run.values`."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from coopsim.engine.agents.rows import ROWS
+from coopsim.engine.caching import cached_by
 from coopsim.engine.kernels.compiling import bind, compile_for_batch, record_fields
 from coopsim.engine.kernels.dispatch import LISTED, sort_by_key
 from coopsim.engine.loop import Fault
 from coopsim.engine.match.settings import payoff_range
 from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
+from coopsim.engine.measuring.census import BANKS, census_length
 from coopsim.engine.measuring.series import is_measured
 from coopsim.engine.measuring.tracing import OVER_ONE, TALLY_INPUTS, Recipe, Terms
 from coopsim.engine.networks.adjacency import degree
 from coopsim.engine.phases import CHANCE, Phase, Position, declares_phases
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
+from coopsim.engine.shortcuts import SITUATIONS
 from coopsim.engine.variables import (
     FLAG,
     INT,
     REAL,
     WORD,
     BatchVariables,
-    per_agent,
     per_type,
     scratch,
     setting,
@@ -30,11 +32,9 @@ from coopsim.lanes import values
 from coopsim.lanes.checks import first_fault
 from coopsim.lanes.kernel import ITEM, Kernel, Memory
 from coopsim.lanes.values import DOUBLE, Value, cast, constant, node
-from coopsim.native.jit import call_with, helper
+from coopsim.native.jit import call, call_with, helper
 from coopsim.native.structs import RealVar, Struct, WordVar
 from coopsim.tracing.layout import Layout
-
-BANKS = 4  # Agents add to several rows of sums in turn, so that each need not wait for the one before.
 
 
 class Subjects(Struct):
@@ -47,33 +47,37 @@ class Subjects(Struct):
     """With a payoff table, the row that stands for them all."""
     fault: WordVar
     expected_rounds: RealVar
-    weight: RealVar
-    """How many agents each stands for."""
 
 
 _subjects = record_fields("subjects", Subjects)
 _LATEST, _DEGREES = Memory("all_latest_tallies", item_words=2), Memory("degrees", 1)
 _SCORED_TYPES = Memory("all_scored_types", 1)
 _TALLY_SUMS, _SUMS = Memory("tally_sums", item_words=2), Memory("type_sums", item_words=2)
-_compiled: dict[object, int] = {}
+_CENSUS_ROWS, _CENSUS_WEIGHTS = Memory("census_rows", 1), Memory("census_weights", 1)
 
 
-def _kernel(terms: Terms, layout: Layout | None, shares_row: bool) -> Kernel:
-    """Without a layout, it is for a range of agents of any type. With one, for those of a type in `items`."""
+def _kernel(terms: Terms, layout: Layout | None, has_census: bool) -> Kernel:
+    """With a census, its items are the entries of one type.
+
+    Otherwise, with a layout it is for the agents of a type in `items`, and without one for a range of agents.
+    """
     kernel = Kernel()
-    agent = kernel.variable(LISTED if layout else ITEM)
+    agent = kernel.variable(
+        _CENSUS_ROWS.place(values.INT, ITEM) if has_census else LISTED if layout else ITEM
+    )
+    number = ITEM if has_census else agent - _subjects(0, "first")
 
     def source(value: Value, args: list[Value]) -> Value:
         if value.op == "table" and layout:
             field = layout.fields[value.detail]
             cell = node("clamp", values.INT, cast(args[0], values.INT), constant(field.cells - 1, values.INT))
-            row = _subjects(0, "shared_row") if shares_row else agent
+            row = _subjects(0, "shared_row") if has_census else agent
             return ROWS.place(field.type, row, field.word, cell if field.cells else 0)
         name, *action = value.detail[0].split()
         if name in ("lowest", "highest"):
             return payoff_range(_subjects(0, "run"))[name == "highest"]
         if name == "degree":
-            return _DEGREES.place(values.INT, agent - _subjects(0, "first"))
+            return _DEGREES.place(values.INT, number)
         earned, matches, plays = (
             _LATEST.place(DOUBLE, agent, 2 * column)
             for column in (EARNED, MATCHES, PLAYS + int(*action or "0"))
@@ -81,14 +85,11 @@ def _kernel(terms: Terms, layout: Layout | None, shares_row: bool) -> Kernel:
         rounds = _subjects(0, "expected_rounds")
         return {"earned": earned, "matches": matches, "plays": plays, "rounds": rounds}[name]
 
-    if layout:
-        sums, row, weight = _SUMS, _subjects(0, "type"), _subjects(0, "weight") if shares_row else 1
-    else:
-        sums, row, weight = (
-            _TALLY_SUMS,
-            _SCORED_TYPES.place(values.INT, agent) * BANKS + ((agent - _subjects(0, "first")) & BANKS - 1),
-            1,
-        )
+    weight = cast(_CENSUS_WEIGHTS.place(values.INT, ITEM), DOUBLE) if has_census else 1
+    sums, row = _SUMS, _subjects(0, "type")
+    if not layout:
+        earner = row if has_census else _SCORED_TYPES.place(values.INT, agent)
+        sums, row = _TALLY_SUMS, earner * BANKS + (number & BANKS - 1)
     writes = []
     for term in terms.terms:
         place = sums.place(
@@ -102,11 +103,18 @@ def _kernel(terms: Terms, layout: Layout | None, shares_row: bool) -> Kernel:
     return kernel
 
 
-def _compile(terms: Terms, layout: Layout | None = None, shares_row: bool = False) -> int:
-    key = terms.key, layout and tuple(layout.fields.items()), shares_row
-    if key not in _compiled:
-        _compiled[key] = compile_for_batch(_kernel(terms, layout, shares_row), 1)
-    return _compiled[key]
+def _identity(terms: Terms, layout: Layout | None, has_census: bool) -> Hashable:
+    return terms.key, layout and tuple(layout.fields.items()), has_census
+
+
+@cached_by(_identity, maxsize=None)
+def _compile(terms: Terms, layout: Layout | None, has_census: bool) -> int:
+    return compile_for_batch(_kernel(terms, layout, has_census), 1)
+
+
+def _tally_kernel(setup: Setup) -> int:
+    terms = setup.plan.traced_measures.of_tallies  # type: ignore[union-attr]
+    return _compile(terms, None, setup.plan.uses_payoff_table) if terms.terms else 0
 
 
 def _type_kernels(setup: Setup) -> list[int]:
@@ -122,11 +130,11 @@ def _measures_each_agent(plan: Plan) -> bool:
 
 
 class AgentMeasures(BatchVariables, when=lambda plan: plan.traced_measures):
-    tally_kernel = setting(INT, lambda setup: _compile(setup.plan.traced_measures.of_tallies))
+    tally_kernel = setting(INT, _tally_kernel)
     type_kernels = setting(INT, _type_kernels, length=per_type)
     measures_each_agent = setting(FLAG, lambda setup: _measures_each_agent(setup.plan))
     reads_degrees = setting(FLAG, lambda setup: "degree" in setup.plan.traced_measures.type_inputs)
-    degrees = scratch(WORD, per_agent, when=lambda plan: "degree" in plan.traced_measures.type_inputs)
+    degrees = scratch(WORD, census_length, when=lambda plan: "degree" in plan.traced_measures.type_inputs)
     subjects = scratch(Subjects, 1)
     type_starts = scratch(INT, lambda setup: per_type(setup) + 2)
     tally_sum_count = setting(INT, lambda setup: setup.plan.traced_measures.tally_sums)
@@ -145,37 +153,48 @@ class AgentMeasures(BatchVariables, when=lambda plan: plan.traced_measures):
 @helper
 def _sum_tallies(address: int, run: RunView) -> None:
     batch = run.batch
-    call_with(batch.tally_kernel, address, run.first, run.first + run.size)
+    if batch.uses_payoff_table:
+        for number in range(batch.type_count):
+            batch.subjects[0].type = number
+            if run.counts[number]:
+                call_with(
+                    batch.tally_kernel, address, batch.type_starts[number], batch.type_starts[number + 1]
+                )
+    else:
+        call_with(batch.tally_kernel, address, run.first, run.first + run.size)
     for row in range(batch.type_count):
         for number in range(batch.tally_sum_count):
             total = 0.0
             for bank in range(row * BANKS, (row + 1) * BANKS):
                 total, batch.tally_sums[bank, number] = total + batch.tally_sums[bank, number], 0.0
             batch.type_sums[row, number] = total
-        for number in range(batch.tally_sum_count, batch.sum_count):
-            batch.type_sums[row, number] = 0.0
+
+
+@helper
+def _list_by_type(run: RunView) -> None:
+    batch = run.batch
+    if batch.reads_degrees:
+        for agent in range(run.size):
+            batch.degrees[agent] = degree(run, agent)
+    if batch.type_count == 1:
+        for agent in range(run.size):
+            batch.items[agent] = run.first + agent
+        batch.type_starts[1] = run.size
+    else:
+        for agent in range(run.size):
+            batch.unsorted[agent], batch.keys[agent] = run.first + agent, run.types[agent]
+        sort_by_key(batch, run.size, batch.type_count, batch.type_starts, batch.items)
 
 
 @helper
 def _sum_types(address: int, run: RunView) -> None:
     batch, subjects, starts = run.batch, run.batch.subjects[0], run.batch.type_starts
-    if batch.reads_degrees:
-        for agent in range(run.size):
-            batch.degrees[agent] = degree(run, agent)
-    if batch.measures_each_agent and batch.type_count == 1:
-        for agent in range(run.size):
-            batch.items[agent] = run.first + agent
-        starts[1] = run.size
-    elif batch.measures_each_agent:
-        for agent in range(run.size):
-            batch.unsorted[agent], batch.keys[agent] = run.first + agent, run.types[agent]
-        sort_by_key(batch, run.size, batch.type_count, starts, batch.items)
     for number in range(batch.type_count):
         if run.counts[number]:
             subjects.type, subjects.shared_row = number, run.index * batch.type_count + number
-            start, stop, subjects.weight = 0, 1, run.counts[number]
-            if batch.measures_each_agent:
-                start, stop, subjects.weight = starts[number], starts[number + 1], 1
+            start, stop = (
+                (starts[number], starts[number + 1]) if batch.measures_each_agent else (number, number + 1)
+            )
             call_with(batch.type_kernels[number], address, start, stop)
 
     if batch.type_count > 1:
@@ -192,7 +211,15 @@ def measure_agents(address: int) -> None:
         if not is_measured(run):
             continue
         subjects.run, subjects.first, subjects.expected_rounds = run.index, run.first, run.expected_rounds
-        _sum_tallies(address, run)
+        if batch.uses_payoff_table:
+            call(batch.take_census, run.address)
+        else:
+            _list_by_type(run)
+        for row in range(batch.type_count):
+            for number in range(batch.tally_sum_count, batch.sum_count):
+                batch.type_sums[row, number] = 0.0
+        if batch.tally_kernel:
+            _sum_tallies(address, run)
         _sum_types(address, run)
         if subjects.fault:
             batch.fault, batch.current_run, batch.faulty_type = subjects.fault, run.index, -1
@@ -204,11 +231,19 @@ def measure_agents(address: int) -> None:
                 out_of = sums[recipe.row, recipe.denominator]
             else:
                 out_of = 1.0 if recipe.denominator == OVER_ONE else size
-            run.values[recipe.column] = sums[recipe.row, recipe.numerator] / out_of
+            if recipe.count == 1:  # A loop would first test whether it can use vectors.
+                run.values[recipe.column] = sums[recipe.row, recipe.numerator] / out_of
+                continue
+            for step in range(recipe.count):
+                run.values[recipe.column + step] = sums[recipe.row, recipe.numerator + step] / out_of
 
 
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
     if plan.traced_measures:
-        reads = {"types", "counts", "latest_tallies", "scored_types"} | (plan.match_uses.reads - {CHANCE})
+        reads = (
+            {"types", "counts", "latest_tallies", "scored_types"}
+            | SITUATIONS
+            | (plan.match_uses.reads - {CHANCE})
+        )
         yield Phase("measure_agents", Position.MEASURE, measure_agents, reads, {"values"})

@@ -4,15 +4,18 @@ Each type has a row of sums. A column of the results is one of those sums over a
 agents, in one type's row or in the total of all rows.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from coopsim.engine.caching import cached_by
 from coopsim.lanes.expressions import given, replaced
 from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, cast, where
 from coopsim.measures import Column, Measure, MeasureFunction, columns_of
+from coopsim.measures.genes import scalar_genes
 from coopsim.measures.runs import RunMeasure
 from coopsim.mistakes import mistake
 from coopsim.native.jit import digest
@@ -20,6 +23,7 @@ from coopsim.native.structs import Int, Struct
 from coopsim.tracing.blame import blame
 from coopsim.tracing.hooks import names_read
 from coopsim.tracing.program import Program
+from coopsim.tracing.strategies import has_greedy_action
 from coopsim.tracing.traced_agent import TracedAgent
 
 if TYPE_CHECKING:
@@ -30,9 +34,10 @@ OVER_ONE, OVER_SIZE = -1, -2
 
 
 class Recipe(Struct):
-    """How one column follows from the sums."""
+    """How some neighbouring columns follow from as many neighbouring sums."""
 
     column: Int
+    count: Int
     row: Int
     numerator: Int
     denominator: Int
@@ -98,27 +103,25 @@ class TracedMeasures:
         return has_function or bool(self.of_tallies.terms or self.type_inputs)
 
 
-_latest: dict[object, TracedMeasures] = {}
-
-
 def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
-    """Neighbouring cells of a sweep mostly have the same measures, so the latest are kept."""
-    global _latest
-    if cell.measures or not all(agent.is_built_in() for agent in cell.agents.values()):
-        return _trace_all(cell, programs)
-    shape = replace(cell.arena, lowest_payoff=0.0, highest_payoff=1.0)  # Payoffs reach a measure as data.
-    key = (
-        tuple(cell.agents.items()),
-        shape,
-        programs,
-        cell.relinking is None,
-        cell.stop is None,
-        cell.output,
-        cell.only_largest_part,
+    is_usual = not cell.measures and all(agent.is_built_in() for agent in cell.agents.values())
+    return (_trace_usual if is_usual else _trace_all)(cell, programs)
+
+
+def _usual_shape(cell: "Experiment", programs: tuple[Program, ...]) -> Hashable:
+    """All that the usual measures depend on. Payoffs and parameters reach them as data."""
+    arena = cell.arena
+    types = tuple(
+        (name, program, *scalar_genes(agent, arena), has_greedy_action(agent, program, arena))
+        for (name, agent), program in zip(cell.agents.items(), programs, strict=True)
     )
-    traced = _latest.get(key) or _trace_all(cell, programs)
-    _latest = {key: traced}
-    return traced
+    extras = cell.relinking is None, cell.stop is None, cell.output, cell.only_largest_part
+    return types, replace(arena, lowest_payoff=0.0, highest_payoff=1.0), extras
+
+
+@cached_by(_usual_shape, maxsize=16)
+def _trace_usual(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
+    return _trace_all(cell, programs)
 
 
 def _trace_all(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
@@ -195,7 +198,8 @@ def _number_sums(
         if measure.reduce == "mean" and column.category is None:
             denominator = number_of({owner: (t.out_of, None) for owner, t in parts.items()}, 1)
         row = (types if types > 1 else 0) if column.type is None else column.type
-        recipes.append((place, row, numerator + (column.category or 0), denominator))
+        if not column.category:
+            recipes.append((place, widths[id(measure)], row, numerator, denominator))
         tally_sums = count if of_tallies else tally_sums
     *of_types, of_all = (
         Terms(tuple(own), tuple(found.values())) for own, found in zip(terms, faults, strict=True)

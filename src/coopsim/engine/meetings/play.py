@@ -1,8 +1,6 @@
 """The phase in which everyone plays: seat the meetings of all runs, and hand them to the kernels."""
 
-import math
 from collections.abc import Iterator
-from typing import Literal
 
 from coopsim.engine.agents.rows import copy_row
 from coopsim.engine.evolution.fitness import keep_latest
@@ -19,6 +17,7 @@ from coopsim.engine.phases import CHANCE, Phase, Position, declares_phases
 from coopsim.engine.plan import Plan, Uses
 from coopsim.engine.variables import FLAG, INT, BatchVariables, scratch, setting
 from coopsim.engine.views import RunView, active_run, as_batch, as_run, run_at
+from coopsim.native.elementary import log
 from coopsim.native.jit import call_with, helper, inline, stage
 from coopsim.native.streams import uniform
 
@@ -29,16 +28,10 @@ LONGEST_MATCH = 2**31 - 2
 def plays_in_full(run: RunView) -> bool:
     """Whether all the run's agents play in this generation.
 
-    With sampled payoffs, events replay only the agents that they compare. So everyone plays at the start, and
-    again after an event that stops the run, whose final measures would otherwise describe the dead.
+    Where matches change their players, everyone plays only at the start, and again after an event that stops
+    the run, whose final measures would otherwise describe the dead.
     """
-    batch = run.batch
-    return not batch.is_asynchronous or batch.is_expected or batch.generation == 0 or has_stopped(run)
-
-
-def generations_of_full_play(plan: Plan) -> Literal["first", "every"]:
-    is_sampled_by_events = plan.is_asynchronous and not plan.is_expected
-    return "first" if is_sampled_by_events and not (plan.stop and plan.observes_play) else "every"
+    return not run.batch.plays_only_in_events or run.batch.generation == 0 or has_stopped(run)
 
 
 def seat_copies(address: int, meeting: int, is_replay: int) -> None:
@@ -72,7 +65,7 @@ def _complete_seats(run: RunView, start: int, stop: int, repeats: int) -> None:
     run.seats_dealt += (last - first) * repeats
     if batch.rounds == 0:
         for meeting in range(start, stop):
-            further = math.log(1 - uniform(run.meeting_stream)) / run.log_continuing
+            further = log(1 - uniform(run.meeting_stream)) / run.log_continuing
             for number in range(first_seat(batch, meeting), first_seat(batch, meeting + 1)):
                 batch.seats[number].length = 1 + int(min(further, LONGEST_MATCH))
 
@@ -125,6 +118,7 @@ def play(address: int) -> None:
 
 
 class Playing(BatchVariables, when=lambda plan: plan.plays_matches):
+    plays_only_in_events = setting(FLAG, lambda setup: setup.plan.plays_only_in_events)
     keeps_pairs = setting(FLAG, lambda setup: setup.plan.options.keeps_pairs)
     seat_run = setting(INT, lambda setup: stage(seat_pool if setup.plan.is_pool else seat_network))
     seat_copies = setting(INT, lambda setup: stage(seat_copies), when=lambda plan: plan.self_play)
@@ -145,7 +139,7 @@ def meeting_uses(plan: Plan) -> Uses:
         reads.add("edge_ends")
     if plan.relinks:
         writes.add("edge_payoffs")
-    if plan.is_asynchronous:
+    if plan.replays:
         writes |= {"latest_tallies", "scored_types", "fitnesses", "outdated"}
     return Uses(frozenset(reads), frozenset(writes))
 
@@ -153,4 +147,5 @@ def meeting_uses(plan: Plan) -> Uses:
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
     if plan.plays_matches:
-        yield Phase("play", Position.PLAY, play, *meeting_uses(plan), generations_of_full_play(plan))
+        is_once = plan.plays_only_in_events and not (plan.stop and plan.observes_play)
+        yield Phase("play", Position.PLAY, play, *meeting_uses(plan), "first" if is_once else "every")

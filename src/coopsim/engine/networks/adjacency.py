@@ -2,23 +2,32 @@
 
 Edge e joins the nodes edge_ends[2e] and edge_ends[2e + 1]. An index into that array is an end, and end ^ 1 is
 the far one. A node's slots run from neighbor_starts[node] to neighbor_starts[node + 1].
+
+A torus gives its neighbours by direction. It needs those lists only to seat matches.
 """
 
 from coopsim.engine.match.tallies import MATCHES
+from coopsim.engine.networks.torus import torus_neighbor
+from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import INT, REAL, WORD, RunVariables, scratch, setting, state
-from coopsim.engine.views import RunView, as_batch, run_at
+from coopsim.engine.views import RunView, as_batch, helper_if, run_at
 from coopsim.native.jit import helper, inline
+from coopsim.native.words import high_product, whole, word
 
 
 def per_end(setup: Setup) -> int:
     return 2 * setup.edges
 
 
-class Edges(RunVariables, when=lambda plan: not plan.is_pool):
+def lists_edges(plan: Plan) -> bool:
+    return not (plan.is_pool or (plan.is_torus and plan.uses_payoff_table))
+
+
+class Edges(RunVariables, when=lists_edges):
     edge_count = setting(INT)
     edge_ends = state(WORD, per_end, is_attached=True, is_saved=lambda plan: plan.relinks)
-    neighbor_starts = scratch(INT, lambda setup: setup.plan.size + 2, is_attached=True)
+    neighbor_starts = scratch(WORD, lambda setup: setup.plan.size + 2, is_attached=True)
     neighbors = scratch(WORD, per_end, is_attached=True)
     own_ends = scratch(WORD, per_end, is_attached=True)
     """For each slot, the end at which its own node lies."""
@@ -32,14 +41,44 @@ class Weights(RunVariables, when=lambda plan: plan.is_weighted):
 
 @inline
 def degree(run: RunView, agent: int) -> int:
-    return run.size - 1 if run.batch.is_pool else run.neighbor_starts[agent + 1] - run.neighbor_starts[agent]
+    if run.batch.is_pool:
+        return run.size - 1
+    if run.batch.is_torus:
+        return run.batch.torus_degree
+    return run.neighbor_starts[agent + 1] - run.neighbor_starts[agent]
 
 
 @inline
 def neighbor(run: RunView, agent: int, index: int) -> int:
-    return (
-        index + (index >= agent) if run.batch.is_pool else run.neighbors[run.neighbor_starts[agent] + index]
-    )
+    if run.batch.is_pool:
+        return index + (index >= agent)
+    if run.batch.is_torus:
+        return torus_neighbor(run, agent, index)
+    return run.neighbors[run.neighbor_starts[agent] + index]
+
+
+@helper_if("is_weighted")
+def weighted_neighbor(run: RunView, agent: int, share: float) -> int:
+    """The neighbour that lies this share of the way through the weights of the agent's edges."""
+    low, high = run.neighbor_starts[agent], run.neighbor_starts[agent + 1] - 1
+    target = share * run.summed_weights[high]
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if run.summed_weights[middle] <= target else (low, middle)
+    return run.neighbors[low]
+
+
+@inline
+def index_at(run: RunView, agent: int, fraction: int) -> int:
+    return whole(high_product(word(fraction), word(degree(run, agent))))
+
+
+@inline
+def neighbor_at(run: RunView, agent: int, fraction: int) -> int:
+    """A random neighbour, for a uniform `fraction` of 32 bits."""
+    if run.batch.is_weighted:
+        return weighted_neighbor(run, agent, fraction * 2.0**-32)
+    return neighbor(run, agent, index_at(run, agent, fraction))
 
 
 @inline
@@ -51,8 +90,10 @@ def weight(run: RunView, slot: int) -> float:
 def takes_part(run: RunView, agent: int) -> bool:
     """False for an isolated node and for the odd one out in a pool, who neither die nor reproduce."""
     if run.batch.is_pool:
-        return run.batch.is_asynchronous or run.latest_tallies[agent, MATCHES] > 0
-    return run.neighbor_starts[agent + 1] > run.neighbor_starts[agent]
+        return (
+            run.batch.is_asynchronous or run.batch.uses_payoff_table or run.latest_tallies[agent, MATCHES] > 0
+        )
+    return run.batch.is_torus or run.neighbor_starts[agent + 1] > run.neighbor_starts[agent]
 
 
 @helper

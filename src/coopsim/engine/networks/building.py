@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from coopsim.engine.networks.adjacency import build_adjacency_of_runs
+from coopsim.engine.networks.adjacency import build_adjacency_of_runs, lists_edges
 from coopsim.engine.plan import Run
 from coopsim.engine.store import Store
 from coopsim.native.jit import run_stage, stage
@@ -16,19 +16,21 @@ from coopsim.populations import Network, NetworkPopulation
 
 class Networks:
     def __init__(self, store: Store, runs: Sequence[Run]) -> None:
-        self._store = store
+        self._store, self._runs = store, runs
         self._networks: dict[int, Network] = {}
         sharing: dict[Hashable, list[int]] = defaultdict(list)
-        for index, (cell, replicate) in enumerate(runs):
+        for index, (cell, replicate) in enumerate(runs if lists_edges(store.plan) else ()):
             population = cast(NetworkPopulation, cell.population)
             drawn = (cell.seed, replicate) if population.is_random else None
             sharing[index if store.plan.relinks else (population, drawn)].append(index)
         for indices in sharing.values():
-            cell, replicate = runs[indices[0]]
-            network = cast(NetworkPopulation, cell.population).build(cast(int, cell.seed), replicate)
-            self._networks |= dict.fromkeys(indices, self._attach(network, np.array(indices)))
+            self._networks |= dict.fromkeys(indices, self._attach(self._build(indices[0]), np.array(indices)))
         self._first_users = [indices[0] for indices in sharing.values()]
         self.build_adjacency()
+
+    def _build(self, index: int) -> Network:
+        cell, replicate = self._runs[index]
+        return cast(NetworkPopulation, cell.population).build(cast(int, cell.seed), replicate)
 
     def _attach(self, network: Network, runs: np.ndarray) -> Network:
         plan, ends = self._store.plan, 2 * len(network.edges)
@@ -38,7 +40,7 @@ class Networks:
         values = {
             "edge_count": len(edges),
             "edge_ends": edges,
-            "neighbor_starts": np.zeros(network.size + 2, np.int64),
+            "neighbor_starts": np.zeros(network.size + 2, np.int32),
             "neighbors": np.zeros(ends, np.int32),
             "own_ends": np.zeros(ends, np.int32),
         }
@@ -52,17 +54,20 @@ class Networks:
 
     def build_adjacency(self) -> None:
         """List everyone's neighbours from the edges."""
-        code = stage(build_adjacency_of_runs)
         for index in self._first_users:
-            run_stage(code, self._store.address, index, index + 1)
+            run_stage(stage(build_adjacency_of_runs), self._store.address, index, index + 1)
 
     def network(self, index: int) -> Network:
-        network = self._networks[index]
+        network = self._networks.get(index) or self._build(index)
         return replace(network, edges=network.edges.copy()) if self._store.plan.relinks else network
 
     def degrees(self, index: int) -> np.ndarray:
+        if self._store.plan.is_torus:
+            return np.broadcast_to(self._store.plan.torus_degree, self._store.plan.size)
         return np.diff(self._store.attached("neighbor_starts", index)[:-1])
 
     def most_isolated(self) -> int:
+        if self._store.plan.is_torus:
+            return 0
         starts = np.stack([self._store.attached("neighbor_starts", index) for index in self._first_users])
         return int((starts[:, 1:-1] == starts[:, :-2]).sum(axis=1).max())

@@ -120,6 +120,7 @@ def relink(address: int) -> None:
             if uniform(run.stream) < run.relinking_rate and batch.first_end[node] != NO_END:
                 _move_link(run, node)
         build_adjacency(run)
+        run.is_stale = True
 
 
 @declares_phases

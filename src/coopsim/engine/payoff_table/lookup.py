@@ -1,15 +1,18 @@
-"""Fill agents' tallies from the payoff table."""
+"""Fill the tallies from the payoff table."""
 
 from collections.abc import Iterator
 
 from coopsim.engine.evolution.fitness import keep_fitness
 from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
 from coopsim.engine.measuring.series import is_measured
-from coopsim.engine.meetings.play import generations_of_full_play, meeting_uses, plays_in_full
-from coopsim.engine.networks.adjacency import weight
+from coopsim.engine.meetings.play import meeting_uses
+from coopsim.engine.networks.adjacency import degree, neighbor, weight
 from coopsim.engine.payoff_table.expected import constant_action
+from coopsim.engine.payoff_table.situations import find_situations, shares_rows
 from coopsim.engine.phases import Phase, Position, declares_phases
-from coopsim.engine.plan import Plan
+from coopsim.engine.plan import Plan, Uses
+from coopsim.engine.setup import Setup
+from coopsim.engine.shortcuts import SITUATIONS
 from coopsim.engine.variables import (
     FLAG,
     INT,
@@ -20,10 +23,11 @@ from coopsim.engine.variables import (
     per_type,
     scratch,
     setting,
+    state,
 )
-from coopsim.engine.views import RunView, active_run, as_batch, helper_if
+from coopsim.engine.views import RunView, active_run, as_batch, as_run, helper_if, stage_knowing
 from coopsim.experiment import Experiment
-from coopsim.native.jit import call_with, helper, inline
+from coopsim.native.jit import call, call_with, helper, inline
 
 
 def _constant_actions(cell: Experiment, plan: Plan) -> list[int]:
@@ -52,25 +56,26 @@ class GroupsOnNetworks(
     RunVariables, when=lambda plan: plan.uses_payoff_table and plan.is_grouped and not plan.is_pool
 ):
     constant_actions = setting(WORD, _constant_actions, length=per_type, is_attached=True)
-    group_payoffs = scratch(REAL, lambda setup: 2 * setup.plan.size)
+    group_payoffs = state(
+        REAL, lambda setup: 2 * setup.plan.size, when=lambda plan: not plan.has_small_situations
+    )
     """What a match of the group around each node pays for each action."""
 
 
 @helper_if("is_grouped")
 def update_group(run: RunView, center: int) -> None:
-    start, stop = run.neighbor_starts[center], run.neighbor_starts[center + 1]
-    if start == stop:
+    size, defectors = 1 + degree(run, center), run.constant_actions[run.types[center]]
+    if size == 1:
         return
-    size, defectors = 1 + stop - start, run.constant_actions[run.types[center]]
-    for slot in range(start, stop):
-        defectors += run.constant_actions[run.types[run.neighbors[slot]]]
+    for index in range(size - 1):
+        defectors += run.constant_actions[run.types[neighbor(run, center, index)]]
     call_with(run.batch.pay_group, run.address, size - defectors, size)
     for action in range(2):
         run.group_payoffs[2 * center + action] = run.payoff_by_action[action] * run.batch.rounds
 
 
-@helper_if("is_pool")
-def _update_type_tallies(run: RunView) -> None:
+@helper_if("is_pool", "is_grouped")
+def update_type_tallies(run: RunView) -> None:
     """Weigh each company that a member may have by its chance among the other agents."""
     types, size = run.batch.type_count, run.batch.tally_size
     for own in range(types):
@@ -89,15 +94,6 @@ def _update_type_tallies(run: RunView) -> None:
                 )
 
 
-@helper_if("is_grouped")
-def update_group_payoffs(run: RunView) -> None:
-    if run.batch.is_grouped and run.batch.is_pool:
-        _update_type_tallies(run)
-    elif run.batch.is_grouped:
-        for center in range(run.size):
-            update_group(run, center)
-
-
 @inline
 def pool_mean(run: RunView, own: int, column: int) -> float:
     """One column of a type's tally for a match, averaged over all other agents."""
@@ -110,61 +106,61 @@ def pool_mean(run: RunView, own: int, column: int) -> float:
     return total / (run.size - 1)
 
 
-@inline
-def _network_sum(run: RunView, agent: int, column: int) -> float:
-    """One column of the table, summed over an agent's matches on a network."""
-    own, total = run.types[agent], 0.0
-    start, stop, first = (
-        run.neighbor_starts[agent],
-        run.neighbor_starts[agent + 1],
-        own * run.batch.type_count,
-    )
-    for slot in range(start, stop):
-        outcome = run.payoff_table[first + run.types[run.neighbors[slot]], column]
-        total += weight(run, slot) * outcome if column < PLAYS else outcome
-    if run.batch.self_play and stop > start:
-        total += run.payoff_table[first + own, column]
-    return total
+@helper_if("is_pool")
+def _look_up_types(run: RunView) -> None:
+    for own in range(run.batch.type_count):
+        for column in range(run.batch.tally_size):
+            run.tallies[own, column] = pool_mean(run, own, column)
+        run.tallies[own, MATCHES] = 1.0
+        keep_fitness(run, own)
+
+
+@helper_if("is_grouped", is_inline=True)
+def _add_groups(run: RunView, agent: int) -> None:
+    action, groups = run.constant_actions[run.types[agent]], 1 + degree(run, agent)
+    earned = run.group_payoffs[2 * agent + action]
+    for index in range(groups - 1):
+        earned += run.group_payoffs[2 * neighbor(run, agent, index) + action]
+    run.tallies[agent, EARNED], run.tallies[agent, MATCHES] = earned, groups
+    run.tallies[agent, PLAYS + action] = groups * run.expected_rounds
 
 
 @inline
-def _match_count(run: RunView, agent: int) -> int:
-    neighbors = run.neighbor_starts[agent + 1] - run.neighbor_starts[agent]
-    return neighbors + (neighbors > 0 and (run.batch.self_play or run.batch.is_grouped))
+def _add_match(run: RunView, agent: int, partner: int, edge_weight: float) -> None:
+    pair = run.types[agent] * run.batch.type_count + run.types[partner]
+    for column in range(run.batch.tally_size):
+        run.tallies[agent, column] += run.payoff_table[pair, column] * (
+            edge_weight if column < PLAYS else 1.0
+        )
 
 
-@inline
-def look_up_earnings(run: RunView, agent: int) -> None:
-    """Fill EARNED and MATCHES of an agent's tally on a network."""
-    batch = run.batch
-    if batch.is_grouped:
-        action = run.constant_actions[run.types[agent]]
-        earned = run.group_payoffs[2 * agent + action]  # It is zero for an isolated node.
-        for slot in range(run.neighbor_starts[agent], run.neighbor_starts[agent + 1]):
-            earned += run.group_payoffs[2 * run.neighbors[slot] + action]
-    else:
-        earned = _network_sum(run, agent, EARNED)
-    counts_weights = batch.is_weighted and not batch.is_grouped
-    matches = _network_sum(run, agent, MATCHES) if counts_weights else float(_match_count(run, agent))
-    run.tallies[agent, EARNED], run.tallies[agent, MATCHES] = earned, matches
+@helper_if(unless=("is_grouped",), is_inline=True)
+def _add_pairs(run: RunView, agent: int) -> None:
+    for index in range(degree(run, agent)):
+        edge_weight = weight(run, run.neighbor_starts[agent] + index) if run.batch.is_weighted else 1.0
+        _add_match(run, agent, neighbor(run, agent, index), edge_weight)
+    if run.batch.self_play:
+        _add_match(run, agent, agent, 1.0)
 
 
-@inline
-def look_up_plays(run: RunView, agent: int) -> None:
-    """Fill the rest of an agent's tally on a network."""
-    batch, left = run.batch, _match_count(run, agent) * run.expected_rounds
-    for action in range(batch.actions - 1):
-        if batch.is_grouped:
-            count = left * (run.constant_actions[run.types[agent]] == action)
-        else:
-            count = _network_sum(run, agent, PLAYS + action)
-        run.tallies[agent, PLAYS + action] = count
-        left -= count
-    run.tallies[agent, PLAYS + batch.actions - 1] = left if left > 0 else 0.0
+def look_up_tallies(address: int, start: int, stop: int) -> None:
+    """For a range of agents that have their own rows."""
+    run = as_run(address)
+    for agent in range(start, stop):
+        if run.batch.is_asynchronous:
+            if not run.outdated[agent]:
+                continue
+            run.outdated[agent] = 0
+        for column in range(run.batch.tally_size):
+            run.tallies[agent, column] = 0.0
+        if degree(run, agent):
+            _add_groups(run, agent)
+            _add_pairs(run, agent)
+        keep_fitness(run, agent)
 
 
 @helper
-def look_up_edge_payoff(run: RunView, end: int) -> None:
+def _look_up_edge_payoff(run: RunView, end: int) -> None:
     """Note what the node at this end of an edge earns from the one at the other."""
     own, partner = run.types[run.edge_ends[end]], run.edge_ends[end ^ 1]
     if run.batch.is_grouped:
@@ -173,43 +169,77 @@ def look_up_edge_payoff(run: RunView, end: int) -> None:
         run.edge_payoffs[end] = run.payoff_table[own * run.batch.type_count + run.types[partner], EARNED]
 
 
+def catch_up(address: int) -> None:
+    """Bring all but the agents' own rows up to date with a run's types, links and settings."""
+    run = as_run(address)
+    batch, is_stale = run.batch, run.is_stale
+    run.is_stale = False
+    if batch.is_pool:
+        run.situation_count = batch.type_count
+        update_type_tallies(run)
+    elif is_stale or not batch.is_asynchronous:
+        find_situations(run, is_stale)
+        for agent in range(0 if shares_rows(run) else run.size):
+            update_group(run, agent)
+            if batch.is_asynchronous:
+                run.outdated[agent] = 1
+
+
 def look_up_payoffs(address: int) -> None:
     batch = as_batch(address)
     for place in range(batch.active_count):
         run = active_run(batch, place)
-        if not plays_in_full(run) or (batch.is_only_for_measures and not is_measured(run)):
+        if batch.is_only_for_measures and not is_measured(run):
             continue
-        update_group_payoffs(run)
-        for agent in range(run.size):
-            if batch.is_pool:
-                for column in range(batch.tally_size):
-                    run.tallies[agent, column] = pool_mean(run, run.types[agent], column)
-                run.tallies[agent, MATCHES] = 1.0
-            else:
-                look_up_earnings(run, agent)
-                look_up_plays(run, agent)
-            if batch.is_asynchronous and not batch.is_expected:
-                keep_fitness(run, agent)
+        call(batch.catch_up, run.address)
+        if batch.is_pool:
+            _look_up_types(run)
+        elif not shares_rows(run):
+            call_with(batch.look_up_tallies, run.address, 0, run.size)
         if batch.relinks:
             for end in range(2 * run.edge_count):
-                look_up_edge_payoff(run, end)
+                _look_up_edge_payoff(run, end)
 
 
 def _is_only_for_measures(plan: Plan) -> bool:
-    """An event looks up each expected payoff that it needs."""
-    return plan.is_asynchronous and plan.is_expected and not plan.relinks
+    """An event looks up each payoff that it needs."""
+    return plan.is_asynchronous and not plan.relinks
 
 
-class LookupMode(BatchVariables):
+def _compile_catch_up(setup: Setup) -> int:
+    plan = setup.plan
+    is_vector_code = plan.is_torus and not plan.is_asynchronous
+    return stage_knowing(
+        catch_up, plan.facts if is_vector_code else plan.facts_about("is_pool", "is_grouped")
+    )
+
+
+def _compile_tallies(setup: Setup) -> int:
+    return stage_knowing(look_up_tallies, (*setup.plan.facts, ("tally_size", setup.plan.tally_size)))
+
+
+class Lookups(BatchVariables, when=lambda plan: plan.uses_payoff_table):
     is_only_for_measures = setting(FLAG, lambda setup: _is_only_for_measures(setup.plan))
+    catch_up = setting(INT, _compile_catch_up)
+    look_up_tallies = setting(
+        INT, _compile_tallies, when=lambda plan: not (plan.is_pool or plan.has_small_situations)
+    )
+
+
+def lookup_uses(plan: Plan) -> Uses:
+    playing = meeting_uses(plan)
+    writes = playing.writes | SITUATIONS | {"latest_tallies", "fitnesses", "outdated"}
+    return Uses(playing.reads & {"edge_ends"} | {"types", "counts"}, writes)
 
 
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
-    if not plan.uses_payoff_table or (_is_only_for_measures(plan) and not plan.observes_play):
-        return
-    uses = meeting_uses(plan)
-    reads = {"types", "counts"} | (uses.reads & {"edge_ends"})
-    position = Position.MEASURE - 1 if _is_only_for_measures(plan) else Position.PLAY
-    generations = generations_of_full_play(plan)
-    yield Phase("look_up_payoffs", position, look_up_payoffs, reads, uses.writes, generations, plan.facts)
+    if plan.uses_payoff_table and (plan.observes_play or not _is_only_for_measures(plan)):
+        position = Position.MEASURE - 1 if _is_only_for_measures(plan) else Position.PLAY
+        yield Phase(
+            "look_up_payoffs",
+            position,
+            look_up_payoffs,
+            *lookup_uses(plan),
+            facts=plan.facts_about("is_pool"),
+        )

@@ -1,26 +1,63 @@
-"""An agent's fitness as an update rule asks for it, and its renewal from the payoff table.
+"""An agent's type and fitness as an update rule asks for them, and what a change of type does.
 
-Where events read a table, a change of type marks as outdated every agent whose payoff it touches. Expected
-payoffs are renewed as soon as they are asked for. Sampled ones are renewed where their matches would have
-been replayed, between a turn's rehearsal and the turn, so that the table changes no result.
+While events read a table, an agent's type is that of its situation, and `types` is brought up to date after
+them. A change shifts the situations around it or, where agents have their own rows, marks those as outdated.
 """
 
 import math
+from collections import Counter
+from itertools import product
 
-from coopsim.engine.agents.types import set_type
-from coopsim.engine.evolution.fitness import as_fitness, keep_fitness
+import numpy as np
+
+from coopsim.engine.agents.types import count_change
+from coopsim.engine.evolution.fitness import as_fitness
 from coopsim.engine.match.tallies import EARNED
-from coopsim.engine.networks.adjacency import takes_part
-from coopsim.engine.payoff_table.lookup import (
-    look_up_earnings,
-    look_up_edge_payoff,
-    look_up_plays,
-    pool_mean,
-    update_group,
-    update_group_payoffs,
-)
-from coopsim.engine.views import BatchView, RunView, helper_if
-from coopsim.native.jit import helper, inline
+from coopsim.engine.networks.adjacency import degree, neighbor, takes_part
+from coopsim.engine.networks.torus import DIRECTIONS, is_inner
+from coopsim.engine.payoff_table.lookup import pool_mean, update_group, update_type_tallies
+from coopsim.engine.payoff_table.situations import row_of, set_situation, shares_rows, situation_of
+from coopsim.engine.plan import Plan
+from coopsim.engine.variables import INT, BatchVariables, RunVariables, setting
+from coopsim.engine.views import RunView, as_run, helper_if, stage_knowing
+from coopsim.experiment import Experiment
+from coopsim.native.elementary import exp
+from coopsim.native.jit import call_with, inline
+from coopsim.native.structs import Int, Struct
+
+
+class Reach(Struct):
+    """A node whose situation depends on an inner node of a torus."""
+
+    distance: Int
+    """From that node, in their numbers."""
+    meetings: Int
+    """How many of its matches the two share."""
+
+
+def _steps_reached(plan: Plan) -> Counter[tuple[int, int]]:
+    steps = DIRECTIONS[: plan.torus_degree]
+    if not plan.is_grouped:
+        return Counter(steps)
+    return Counter((a[0] + b[0], a[1] + b[1]) for a, b in product([(0, 0), *steps], repeat=2))
+
+
+def reach_count(plan: Plan) -> int:
+    return len(_steps_reached(plan))
+
+
+def _reach(cell: Experiment, plan: Plan) -> np.ndarray:
+    width: int = cell.population.width  # type: ignore[attr-defined]
+    reached = sorted(_steps_reached(plan).items())
+    return np.array([(down * width + right, meetings) for (down, right), meetings in reached], Reach.dtype)
+
+
+class Reaches(RunVariables, when=lambda plan: plan.looks_up_events and plan.is_torus):
+    reach = setting(Reach, _reach, length=0, is_attached=True)
+
+
+class ReachSize(BatchVariables, when=lambda plan: plan.looks_up_events and plan.is_torus):
+    reach_count = setting(INT, lambda setup: reach_count(setup.plan))
 
 
 @inline
@@ -28,9 +65,14 @@ def looks_up_events(run: RunView) -> bool:
     return run.batch.uses_payoff_table & run.batch.is_asynchronous
 
 
+@helper_if("uses_payoff_table", "is_asynchronous", is_inline=True)
+def _situations_type(run: RunView, agent: int) -> int:
+    return situation_of(run, agent) & run.batch.type_mask
+
+
 @inline
-def has_weight_tree(batch: BatchView) -> bool:
-    return not math.isnan(batch.tree_strength)
+def current_type(run: RunView, agent: int) -> int:
+    return _situations_type(run, agent) if looks_up_events(run) else run.types[agent]
 
 
 @helper_if("uses_payoff_table", "is_pool", is_inline=True)
@@ -39,84 +81,108 @@ def type_fitness(run: RunView, agent_type: int) -> float:
     return as_fitness(run, pool_mean(run, agent_type, EARNED), 1.0)
 
 
+@helper_if("uses_payoff_table", is_inline=True)
+def _fitness_from_table(run: RunView, agent: int) -> float:
+    batch = run.batch
+    if batch.is_asynchronous and batch.is_pool:
+        return type_fitness(run, run.types[agent])
+    if batch.is_asynchronous and not shares_rows(run) and run.outdated[agent]:
+        call_with(batch.look_up_tallies, run.address, agent, agent + 1)
+    return run.fitnesses[row_of(run, agent)]
+
+
 @inline
 def fitness_of(run: RunView, agent: int) -> float:
-    batch = run.batch
-    if looks_up_events(run) and batch.is_pool:
-        return type_fitness(run, run.types[agent])
-    if batch.is_asynchronous and (not batch.uses_payoff_table or run.outdated[agent]):
-        if batch.is_expected:
-            renew(run, agent)
-        elif run.is_rehearsing and not run.is_compared[agent] and takes_part(run, agent):
-            run.is_compared[agent], run.compared[run.compared_count] = 1, agent
-            run.compared_count += 1
+    if run.batch.uses_payoff_table:
+        return _fitness_from_table(run, agent)
+    if run.batch.is_asynchronous and not run.is_compared[agent] and takes_part(run, agent):
+        run.is_compared[agent], run.compared[run.compared_count] = 1, agent
+        run.compared_count += 1
     return run.fitnesses[agent]
 
 
-@helper_if("uses_payoff_table", "is_asynchronous", unless="is_pool")
-def renew(run: RunView, agent: int) -> None:
-    look_up_earnings(run, agent)
-    keep_fitness(run, agent)
-    run.outdated[agent] = 0
-    if not run.batch.is_expected:  # Expected tallies are all filled before the measures.
-        look_up_plays(run, agent)
-        if run.batch.relinks:
-            _renew_edge_payoffs(run, agent)
-    if has_weight_tree(run.batch) and takes_part(run, agent):
-        _reweigh(run, agent)
+@helper_if(unless=("is_pool",))
+def _reweigh(run: RunView, center: int) -> None:
+    """Bring a node and its neighbours up to date in the tree of `selection`."""
+    batch, tree = run.batch, run.batch.weight_tree
+    for index in range(-1, degree(run, center)):
+        agent = neighbor(run, center, index) if index >= 0 else center
+        node, weight = (
+            batch.tree_leaves + agent,
+            exp(batch.tree_strength * (fitness_of(run, agent) - batch.tree_top)),
+        )
+        if tree[node] != weight:
+            tree[node] = weight
+            while node > 1:
+                node >>= 1
+                tree[node] = tree[2 * node] + tree[2 * node + 1]
 
 
-@helper
-def _renew_edge_payoffs(run: RunView, agent: int) -> None:
-    """Everyone in the agent's matches learns what they paid."""
-    for slot in range(run.neighbor_starts[agent], run.neighbor_starts[agent + 1]):
-        look_up_edge_payoff(run, run.own_ends[slot] ^ 1)
+@inline
+def _shift(run: RunView, agent: int, step: int) -> None:
+    set_situation(run, agent, situation_of(run, agent) + step)
+
+
+@inline
+def _shift_neighbors(run: RunView, center: int, step: int) -> None:
+    for index in range(degree(run, center)):
+        _shift(run, neighbor(run, center, index), step)
+
+
+@helper_if(unless=("is_pool",), is_inline=True)
+def _shift_around(run: RunView, agent: int, step: int) -> None:
+    if run.batch.is_torus and is_inner(run, agent, 1 + run.batch.is_grouped):
+        for index in range(run.batch.reach_count):
+            _shift(
+                run,
+                agent + run.reach[index].distance,
+                step * (run.reach[index].meetings if run.batch.is_grouped else 1),
+            )
+    elif run.batch.is_grouped:
+        for index in range(-1, degree(run, agent)):
+            center = neighbor(run, agent, index) if index >= 0 else agent
+            _shift(run, center, step)
+            _shift_neighbors(run, center, step)
+    else:
+        _shift_neighbors(run, agent, step)
+
+
+@helper_if(unless=("is_pool", "has_small_situations"))
+def _outdate_around(run: RunView, agent: int) -> None:
+    for index in range(-1, degree(run, agent)):
+        center = neighbor(run, agent, index) if index >= 0 else agent
+        run.outdated[center] = 1
         if run.batch.is_grouped:
-            center = run.neighbors[slot]
-            for far in range(run.neighbor_starts[center], run.neighbor_starts[center + 1]):
-                look_up_edge_payoff(run, run.own_ends[far] ^ 1)
-        else:
-            look_up_edge_payoff(run, run.own_ends[slot])
+            update_group(run, center)
+            for far in range(degree(run, center)):
+                run.outdated[neighbor(run, center, far)] = 1
 
 
 @inline
-def _reweigh(run: RunView, agent: int) -> None:
-    batch = run.batch
-    tree, node = batch.weight_tree, batch.tree_leaves + agent
-    tree[node] = math.exp(batch.tree_strength * (run.fitnesses[agent] - batch.tree_top))
-    while node > 1:
-        node >>= 1
-        tree[node] = tree[2 * node] + tree[2 * node + 1]
-
-
-@inline
-def _outdate(run: RunView, agent: int) -> None:
-    batch = run.batch
-    if has_weight_tree(batch) and not run.outdated[agent]:
-        if batch.outdated_leaf_count == run.size:
-            batch.tree_strength = math.nan
-        else:
-            batch.outdated_leaves[batch.outdated_leaf_count] = agent
-            batch.outdated_leaf_count += 1
-    run.outdated[agent] = 1
-
-
-@inline
-def _outdate_around(run: RunView, center: int) -> None:
-    _outdate(run, center)
-    for slot in range(run.neighbor_starts[center], run.neighbor_starts[center + 1]):
-        _outdate(run, run.neighbors[slot])
-
-
-@helper_if("uses_payoff_table", "is_asynchronous")
 def change_type(run: RunView, agent: int, new_type: int) -> None:
-    set_type(run, agent, new_type)
-    if run.batch.is_pool:
-        update_group_payoffs(run)
+    """For an agent that has another type."""
+    batch, old_type = run.batch, current_type(run, agent)
+    count_change(run, old_type, new_type)
+    if batch.is_pool:
+        run.types[agent] = new_type
+        update_type_tallies(run)
         return
-    _outdate_around(run, agent)
-    if run.batch.is_grouped:
-        update_group(run, agent)
-        for slot in range(run.neighbor_starts[agent], run.neighbor_starts[agent + 1]):
-            update_group(run, run.neighbors[slot])
-            _outdate_around(run, run.neighbors[slot])
+    _shift(run, agent, new_type - old_type)
+    if shares_rows(run):
+        _shift_around(run, agent, run.places[new_type] - run.places[old_type])
+    else:
+        run.types[agent] = new_type
+        _outdate_around(run, agent)
+
+
+def apply_birth(address: int, agent: int, new_type: int) -> None:
+    run = as_run(address)
+    change_type(run, agent, new_type)
+    if not math.isnan(run.batch.tree_strength) and takes_part(run, agent):
+        _reweigh(run, agent)
+        for index in range(degree(run, agent) if run.batch.is_grouped else 0):
+            _reweigh(run, neighbor(run, agent, index))
+
+
+class BirthsInTables(BatchVariables, when=lambda plan: plan.looks_up_events):
+    apply_birth = setting(INT, lambda setup: stage_knowing(apply_birth, setup.plan.facts))

@@ -59,12 +59,12 @@ def rest(address: int) -> None:
     for place in range(batch.active_count):
         run = active_run(batch, place)
         if batch.is_static or (run.counts[run.types[0]] == run.size and run.rests_alone[run.types[0]]):
-            run.is_resting = not batch.is_asynchronous or batch.is_expected or _has_renewed_tallies(run)
+            run.is_resting = not batch.plays_only_in_events or _has_renewed_tallies(run)
 
 
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
     may_rest = plan.match_uses.is_empty or len(plan.programs) > 1 or plan.uses_payoff_table
     if plan.measures and may_rest and _has_repeating_sums(plan) and can_rest(phases_besides(_phases, plan)):
-        writes = {"is_resting"} | ({"outdated"} if plan.is_asynchronous else set())
+        writes = {"is_resting"} | ({"outdated"} if plan.plays_only_in_events else set())
         yield Phase("rest", Position.BEFORE_MEASURES + 1, rest, {"types", "counts"}, writes)

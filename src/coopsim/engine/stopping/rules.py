@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from coopsim.engine.caching import cached_by
 from coopsim.engine.kernels.compiling import bind, compile_for_batch, record_fields
 from coopsim.engine.loop import has_stopped
 from coopsim.engine.phases import GENERATION, Phase, Position, declares_phases
@@ -26,14 +27,15 @@ class Question(Struct):
 
 
 _question = record_fields("stop_question", Question)
-_compiled: dict[object, int] = {}
 
 
 def _compile(setup: Setup, done: Value | None) -> int:
-    """The kernel's item is a run."""
-    if done is None:
-        return 0
-    types, columns = len(setup.plan.programs), len(setup.plan.measures)
+    return 0 if done is None else _kernel(done, len(setup.plan.programs), len(setup.plan.measures))
+
+
+@cached_by(lambda done, *sizes: (done.key, sizes), maxsize=None)
+def _kernel(done: Value, types: int, columns: int) -> int:
+    """Its item is a run."""
 
     def source(value: Value, args: list[Value]) -> Value:
         name, *number = value.detail[0].split()
@@ -43,11 +45,9 @@ def _compile(setup: Setup, done: Value | None) -> int:
             return Memory("all_values", 2 * columns).place(DOUBLE, ITEM, 2 * int(*number))
         return _question(0, name)
 
-    if (key := (done.key, types, columns)) not in _compiled:
-        kernel = Kernel()
-        kernel.write([(_question(0, "is_done"), bind(done, source))])
-        _compiled[key] = compile_for_batch(kernel, 1)
-    return _compiled[key]
+    kernel = Kernel()
+    kernel.write([(_question(0, "is_done"), bind(done, source))])
+    return compile_for_batch(kernel, 1)
 
 
 class Stopping(BatchVariables, when=lambda plan: plan.stop):
