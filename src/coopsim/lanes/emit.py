@@ -1,7 +1,7 @@
 """Write a kernel as LLVM vector code. This is the only module that does arithmetic on lanes."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Iterator, MutableMapping
+from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,6 +20,7 @@ from coopsim.lanes.blocks import (
 )
 from coopsim.lanes.expressions import every_cell, walk
 from coopsim.lanes.kernel import ITEM, Branch, Kernel, Loop, Prefetch, Statement, Write
+from coopsim.lanes.shuffles import joined, shuffled, transposed
 from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, constant
 from coopsim.native.checking import check_permission, check_range
 from coopsim.native.numba_compat import cgutils
@@ -155,10 +156,8 @@ class _Emitter:
         self.store([pair for pair in statement.pairs if not pair[0].sweeps], known)
 
     def store(self, pairs: list[tuple[Value, Value]], known: Known) -> None:
-        targets, vectors = (
-            [target for target, _ in pairs],
-            [self.evaluate(value, known) for _, value in pairs],
-        )
+        targets = [target for target, _ in pairs]
+        vectors = [self.evaluate(value, known) for _, value in pairs]
         done = 0
         while done < len(pairs):
             block = block_to_write(targets[done : done + BLOCK_WORDS]) if self.moves_blocks else None
@@ -179,16 +178,18 @@ class _Emitter:
 
     def read_block(self, block: Block, known: Known) -> None:
         pieces = [self.builder.load(address, align=4) for address in self.block_addresses(block, known, READ)]
-        vectors = self.transposed([self.joined(pieces[first :: block.size]) for first in range(block.size)])
+        rows = [joined(self.builder, pieces[first :: block.size]) for first in range(block.size)]
+        vectors = transposed(self.builder, rows)
         for position, place in block.places.items():
             known[place.key] = self.builder.bitcast(vectors[position], self.wide(ELEMENTS[place.type]))
 
     def write_block(self, block: Block, vectors: list[Any], known: Known) -> None:
         addresses, size = self.block_addresses(block, known, WRITE), block.size
-        rows = self.transposed([self.builder.bitcast(vector, self.wide(_MOVED[size])) for vector in vectors])
+        alike = [self.builder.bitcast(vector, self.wide(_MOVED[size])) for vector in vectors]
+        rows = transposed(self.builder, alike)
         for lane, address in enumerate(addresses):
             row, first = rows[lane % size], lane - lane % size
-            self.builder.store(self.shuffled(row, row, range(first, first + size)), address, align=4)
+            self.builder.store(shuffled(self.builder, row, row, range(first, first + size)), address, align=4)
 
     def block_addresses(self, block: Block, known: Known, use: str) -> list[Any]:
         position, place = min(block.places.items())
@@ -200,37 +201,6 @@ class _Emitter:
             self.builder.gep(address, [I64(-position)]) for address in self.addresses(place, known, use)
         )
         return [self.builder.bitcast(start, piece.as_pointer()) for start in starts]
-
-    def shuffled(self, first: Any, second: Any, order: Iterable[int]) -> Any:
-        indices = list(order)
-        return self.builder.shuffle_vector(first, second, ir.VectorType(I32, len(indices))(indices))
-
-    def joined(self, pieces: list[Any]) -> Any:
-        """One vector, of a number of pieces that is a power of two."""
-        if len(pieces) == 1:
-            return pieces[0]
-        low, high = self.joined(pieces[: len(pieces) // 2]), self.joined(pieces[len(pieces) // 2 :])
-        return self.shuffled(low, high, range(2 * low.type.count))
-
-    def transposed(self, vectors: list[Any]) -> list[Any]:
-        """Transpose the square that these vectors form in each 16 bytes, where shuffles are cheapest."""
-        size, half = len(vectors), len(vectors) // 2
-        for _ in range(size.bit_length() - 1):
-            vectors = [
-                self.shuffled(
-                    vectors[pair],
-                    vectors[pair + half],
-                    (
-                        start + part + step + side
-                        for start in range(0, self.lanes, size)
-                        for step in range(half)
-                        for side in (0, self.lanes)
-                    ),
-                )
-                for pair in range(half)
-                for part in (0, half)
-            ]
-        return vectors
 
     def assign(self, variable: Value, vector: Any) -> None:
         if variable.key not in self.variables:

@@ -17,6 +17,7 @@ from coopsim.tracing.blame import users_place
 if TYPE_CHECKING:
     from coopsim.tracing.traced_agent import TracedAgent
 
+_ENGINES_OWN = {"state": "join", "action": "variable"}  # How a kernel makes the indices that it gives a rule.
 _LISTS = (Sequence, np.ndarray)
 _ARITHMETIC = ("add", "sub", "mul", "truediv")
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
@@ -129,7 +130,7 @@ class TableView(Value):
             if bound(index) > count:
                 given = "a state" if what == "action" else "an action"
                 raise IndexError(f"index me.{self._name} by [state, action]; its {what} here is {given}")
-        elif index.op not in ("variable", "join") and bound(index) > count:
+        elif index.op != _ENGINES_OWN[what] and bound(index) > count:
             place = users_place(traceback.walk_stack(None))
             problem = f"it indexed me.{self._name} outside its {what}s, 0 to {count - 1}"
             self._agent.fail((index < 0) | (index >= count), problem + place)

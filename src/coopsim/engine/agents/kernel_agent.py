@@ -65,9 +65,8 @@ class KernelAgent(TracedAgent):
         old, new = self.stored(name), self.read(name)
         cells = touched_cells(new, old)
         differs: Any = False
-        for state in (
-            range(self.layout.states) if cells is None else [split(cell, actions)[0] for cell in cells]
-        ):
+        states = range(self.layout.states) if cells is None else [split(cell, actions)[0] for cell in cells]
+        for state in states:
             differs |= greedy(self.values_in(old, state)) != greedy(self.values_in(new, state))
         return differs
 
@@ -95,7 +94,7 @@ class KernelAgent(TracedAgent):
         # Flipping the bits that differ takes plain logic, which is faster than a blend for each cell.
         flipped = node("bits", INT, old) ^ node("bits", INT, new)
         for cell, variable in enumerate(held):
-            if cell < bound(cells[0]):
+            if cell < bound(cells[0]):  # A match of one round may reach only its first state.
                 bits = node("bits", INT, variable) ^ only_at(cells[0], cell, flipped)
                 writes.append((variable, node("bits", FLOAT, bits)))
         return writes

@@ -14,7 +14,7 @@ from coopsim.lanes import values
 from coopsim.lanes.kernel import ITEM, Memory
 from coopsim.native.jit import call_python, call_with, helper
 
-MOST_LANES = 64  # Ranges are cut at multiples of this, so that no block of lanes is divided.
+MOST_LANES = 64  # Ranges are cut at multiples of this, so that no vector is divided.
 LOOK_AHEAD = 32  # A kernel may read this far past the end of its range.
 LENGTH_CLASSES = 24  # Lanes finish together if their matches are about equally long.
 ROUNDS_BETWEEN_INTERRUPTS = 2**24

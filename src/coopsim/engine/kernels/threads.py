@@ -15,8 +15,8 @@ class WaveThreads:
         pool = ThreadPoolExecutor(threads - 1)
 
         def split(kernel: int, start: int, stop: int) -> None:
-            blocks = (stop - start) // MOST_LANES
-            edges = [*(start + blocks * part // threads * MOST_LANES for part in range(threads)), stop]
+            pieces = (stop - start) // MOST_LANES
+            edges = [*(start + pieces * part // threads * MOST_LANES for part in range(threads)), stop]
             others = [
                 pool.submit(run_stage, kernel, address, *edges[part : part + 2]) for part in range(1, threads)
             ]

@@ -45,7 +45,7 @@ def _seats_together(setup: Setup) -> int:
 
 
 def _buffered_seats(setup: Setup) -> int:
-    """The last group may hold everyone, and each program's seats fill whole blocks of lanes."""
+    """The last group may hold everyone, and each program's seats fill whole vectors."""
     plan = setup.plan
     return (
         min(seat_count(setup), _seats_together(setup) + plan.size) + len(plan.distinct_programs) * MOST_LANES
