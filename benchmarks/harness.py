@@ -14,7 +14,18 @@ from benchmarks import machine
 from benchmarks.figures import Figure
 from benchmarks.timing import Effort, in_fresh_process, timed
 
-HEADLINES = ("main_job", "everyday", "peers", "theory", "startup", "scale", "distributed", "explorer")
+HEADLINES = (
+    "main_job",
+    "everyday",
+    "collusion",
+    "short_matches",
+    "peers",
+    "theory",
+    "startup",
+    "scale",
+    "distributed",
+    "explorer",
+)
 SURVEY = ("learners", "games", "update_rules", "structures", "sweeps", "contests", "network_files", "outputs")
 GROUPS = HEADLINES + SURVEY
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

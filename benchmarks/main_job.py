@@ -32,7 +32,7 @@ def measure(effort: Effort) -> Iterator[Figure]:
         payoff = float(results.series["payoff"].mean())
         return Figure(name, rounds_in(experiment) / seconds, UNIT, against.name, target, outcome=payoff)
 
-    one_worker = ours("16 replicates", 16, 1, c, 4 if has_avx512() else 3)
+    one_worker = ours("16 replicates", 16, 1, c, 7 if has_avx512() else 4)
     yield checked(one_worker, c, "payoff", 0.3)
     yield ours("1 replicate", 1, 1, c, 3 if has_avx512() else 2)
     two_workers = ours("16 replicates, two workers", 16, 2, one_worker, two_core_target(1.8))
