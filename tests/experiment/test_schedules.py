@@ -109,6 +109,7 @@ def test_what_cannot_change_is_refused(key, changes, message):
     ("timeline", "message"),
     [
         (0.1, "needs a table"),
+        ({2: 0.1}, "at"),
         ({"at": [0, 5], "values": [0.1]}, "2 generations, but there are 1 values"),
         ({"at": [5, 5], "values": [0, 0.1]}, "must rise"),
         ({"at": [5], "value": [0.1]}, "values"),

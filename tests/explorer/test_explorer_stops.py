@@ -44,3 +44,13 @@ def test_play_ends_at_the_stop():
         playback.close()
     assert "earnings" in [panel.title for panel in scene.panels]
     assert frame.generation == cs.run(experiment).series["generation"].max() < 99
+
+
+def test_an_edit_that_a_schedule_would_overrule_is_refused():
+    schedule = {"game.T": {"at": [0, 5], "values": [4, 6]}}
+    draft = Draft(cs.Experiment(agents={"a": cs.Sarsa()}, schedule=schedule).cells()[0].experiment)
+    draft.set(("game", "R"), 2)
+    assert draft.experiment().schedule["game.T"].values == (4, 6)
+    draft.set(("game", "T"), 9)
+    with pytest.raises(cs.ExperimentError, match="the schedule gives it from generation 0"):
+        draft.experiment()

@@ -71,7 +71,11 @@ def read_schedule(schedule: Any) -> FrozenMap[Timeline]:
         if key in read:
             raise mistake(key, "is given twice; keep one")
         with under(key):
-            read[key] = timeline if isinstance(timeline, Timeline) else Timeline(**timeline)
+            read[key] = (
+                timeline
+                if isinstance(timeline, Timeline)
+                else Timeline(**{str(k): v for k, v in timeline.items()})
+            )
     return FrozenMap(read)
 
 

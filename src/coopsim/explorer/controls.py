@@ -149,7 +149,7 @@ class Typed(Control):
 
         def read(_: str) -> None:
             low, high, bits = (from_text(box.value) for box in boxes)
-            self._set({"gene": ["" if end is None else end for end in (low, high)], "bits": bits})
+            self._set(value | {"gene": ["" if end is None else end for end in (low, high)], "bits": bits})
 
         name = Div(text=self.place[-1], render_as_text=True, disable_math=True, css_classes=["name"])
         return [name, *(self._watch(box, "value", read) for box in boxes)]

@@ -8,6 +8,8 @@ from typing import Any
 from coopsim.errors import ExperimentError
 from coopsim.experiment import Experiment
 from coopsim.experiment.files import read_setting
+from coopsim.experiment.periods import check_not_overruled
+from coopsim.experiment.settings import path_of
 from coopsim.experiment.sizes import keys_for_size
 from coopsim.experiment.tables import FAMILIES, excluded_by, model_for
 from coopsim.games import MatrixGame, PairGame
@@ -26,12 +28,15 @@ class Draft:
             self._data["match"].pop(key, None)
         if "matches" not in cell.population.model_fields_set:
             self._data["population"].pop("matches", None)
+        self._scheduled = {key: self.value(path_of(key)) for key in cell.schedule}
         self._game, self._size = cell.game, cell.population.node_count
         if cell.seed is None:
             self.draw_seed()
 
     def experiment(self) -> Experiment:
         experiment = Experiment.from_dict(self._data)
+        edited = (key for key in experiment.schedule if self.value(path_of(key)) != self._scheduled[key])
+        check_not_overruled(experiment.schedule, edited)
         self._game, self._size = experiment.game, experiment.population.node_count
         return experiment
 
