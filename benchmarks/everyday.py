@@ -66,7 +66,9 @@ def models(effort: Effort) -> Iterator[Model]:
         goods = _model(cs.PublicGoods(multiplier=4, cost=1), lattice, _fermi(2), length)
         yield Model(f"Fermi, public goods, side {side:,}", "goods", goods, target)
     snowdrift, length = cs.Snowdrift(benefit=1, cost=0.8), effort.amount(1000)
-    scale_free = _model(snowdrift, cs.ScaleFree(size=100_000, degree=4), _fermi(0.1), length)
+    scale_free = _model(
+        snowdrift, cs.ScaleFree(size=100_000, degree=4), cs.Fermi(selection_strength=1), length
+    )
     yield Model("Fermi, scale-free network of 100,000", "network", scale_free, 1.5)
     rule = cs.DeathBirth(selection_strength=0.1, fitness="total")
     regular = _model(snowdrift, cs.RandomRegular(size=100_000, degree=4), rule, length // 2)

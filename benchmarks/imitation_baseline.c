@@ -1,13 +1,14 @@
 /* The yardstick for one-round games: five models as a careful researcher writes them in C.
  * One thread, a fast generator, a table of neighbours, a byte for each agent, no hand vectorisation.
- * All start from half cooperators, and compare total payoffs. A sweep is an event for each agent.
+ * All start from half cooperators. All but `network` compare total payoffs. A sweep is an event for each agent.
  *
  *   fermi        Torus with four neighbours. Weak dilemma, T = 1.02. A random agent copies a random
  *                neighbour by the Fermi rule at strength 10.
  *   goods        The same at strength 2, in overlapping public goods games of five, multiplier 4.
  *   best         Torus with eight neighbours, and self-play. Weak dilemma, T = 1.85. All at once copy
  *                the fittest of their neighbours and themselves (Nowak and May 1992).
- *   network      Any network. Snowdrift with benefit 1 and cost 0.8. The Fermi rule at strength 0.1.
+ *   network      Any network. Snowdrift with benefit 1 and cost 0.8. The Fermi rule at strength 1, on mean
+ *                payoffs. With totals, the first types of a few hubs would settle each run's answer.
  *   death_birth  Any network. The same game. A random agent dies, and its neighbours compete with
  *                weight exp(0.1 x payoff).
  *
@@ -80,13 +81,14 @@ static inline double snowdrift_payoff(int i) {
     for (int slot = starts[i]; slot < starts[i + 1]; slot++) met += helps[neighbors[slot]];
     return helps[i] ? met * (1 - COST / 2) + (degree - met) * (1 - COST) : met;
 }
+static inline double mean_payoff(int i) { return snowdrift_payoff(i) / (starts[i + 1] - starts[i]); }
 
 static void network(void) {
     for (int event = 0; event < size; event++) {
         uint64_t r = draw();
         int i = (int)(((r >> 32) * size) >> 32);
         int j = neighbors[starts[i] + (int)(((r & 0xffffffff) * (starts[i + 1] - starts[i])) >> 32)];
-        if (helps[i] != helps[j] && uniform() * (1 + exp(WEAK * (snowdrift_payoff(i) - snowdrift_payoff(j)))) < 1) helps[i] = helps[j];
+        if (helps[i] != helps[j] && uniform() * (1 + exp(mean_payoff(i) - mean_payoff(j))) < 1) helps[i] = helps[j];
     }
 }
 

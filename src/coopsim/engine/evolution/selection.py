@@ -7,9 +7,12 @@ from coopsim.engine.payoff_table.renewal import fitness_of, type_fitness
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import INT, REAL, WORD, BatchVariables, per_agent, scratch, setting
 from coopsim.engine.views import BatchView, RunView, helper_if
-from coopsim.native.elementary import exp
+from coopsim.native.elementary import bits_of, exp
 from coopsim.native.jit import helper, inline
 from coopsim.native.streams import below, uniform
+from coopsim.native.words import whole, word
+
+_REMEMBERED_BITS = 10
 
 
 def _leaves(setup: Setup) -> int:
@@ -43,6 +46,22 @@ class Selection(BatchVariables, when=lambda plan: plan.turn):
     """NaN when the tree must be built again."""
     tree_top = scratch(REAL)
     """The fitness whose weight is 1."""
+
+
+class Exponentials(BatchVariables, when=lambda plan: plan.turn and plan.uses_payoff_table):
+    exponents = scratch(REAL, 2**_REMEMBERED_BITS)
+    exponentials = scratch(REAL, 2**_REMEMBERED_BITS, start=1)
+
+
+@inline
+def remembered_exp(batch: BatchView, exponent: float) -> float:
+    """With a payoff table, the same few gaps in fitness come again and again."""
+    if not batch.uses_payoff_table:
+        return exp(exponent)
+    slot = whole(word(bits_of(exponent) >> 32) * 0x9E3779B9 >> 32 - _REMEMBERED_BITS)
+    if batch.exponents[slot] != exponent:
+        batch.exponents[slot], batch.exponentials[slot] = exponent, exp(exponent)
+    return batch.exponentials[slot]
 
 
 @inline

@@ -11,14 +11,13 @@ from coopsim.engine.evolution.births import mutates, open_birth
 from coopsim.engine.evolution.events import NONE, draw_chance
 from coopsim.engine.evolution.fitness import has_equal_matches
 from coopsim.engine.evolution.fittest import TIED
-from coopsim.engine.evolution.selection import draw_anyone, draw_by_type, draw_candidate
+from coopsim.engine.evolution.selection import draw_anyone, draw_by_type, draw_candidate, remembered_exp
 from coopsim.engine.match.tallies import MATCHES
 from coopsim.engine.networks import adjacency
 from coopsim.engine.networks.adjacency import takes_part
 from coopsim.engine.payoff_table.renewal import current_type, fitness_of, looks_up_events
 from coopsim.engine.payoff_table.situations import row_of
 from coopsim.engine.views import RunView
-from coopsim.native.elementary import exp
 from coopsim.native.jit import INTERNAL, Function, call_with, helper, inline
 from coopsim.native.streams import below, uniform
 from coopsim.native.structs import Pointer
@@ -173,7 +172,9 @@ def select_neighbor(run: RunView, agent: int, strength: float) -> int:
     best = _rank_neighbors(run, agent)
     for index in range(count):
         value = batch.candidates[index]
-        batch.candidates[index] = exp(strength * (value - best)) if value > -math.inf else 0.0
+        batch.candidates[index] = (
+            remembered_exp(batch, strength * (value - best)) if value > -math.inf else 0.0
+        )
         if batch.is_weighted:
             batch.candidates[index] *= adjacency.weight(run, run.neighbor_starts[agent] + index)
     return adjacency.neighbor(run, agent, draw_candidate(run, count))
