@@ -15,7 +15,7 @@ from coopsim.engine.evolution.turns import evolution_uses
 from coopsim.engine.loop import has_stopped, raise_if_interrupted
 from coopsim.engine.meetings.play import meeting_uses
 from coopsim.engine.payoff_table.lookup import lookup_uses
-from coopsim.engine.payoff_table.renewal import current_type, reach_count
+from coopsim.engine.payoff_table.renewal import current_type, reach_count, renew_pool
 from coopsim.engine.payoff_table.situations import shares_rows
 from coopsim.engine.phases import Phase, Position, declares_phases
 from coopsim.engine.plan import Plan
@@ -59,8 +59,8 @@ def look_up_events(address: int) -> None:
         forget_rankings(batch)
         if run.is_stale:
             forget_decisions(run)
-        if run.is_stale or (batch.is_pool and batch.is_grouped):
             call(batch.catch_up, run.address)
+        renew_pool(run)
         for first in range(0, run.size, BLOCK):
             if not has_stopped(run):
                 _look_up_block(run, first, min(BLOCK, run.size - first))

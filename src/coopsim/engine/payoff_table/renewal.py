@@ -25,6 +25,8 @@ from coopsim.native.elementary import exp
 from coopsim.native.jit import call_with, inline
 from coopsim.native.structs import Int, Struct
 
+_FEW_TYPES = 4  # Up to this many, a pool works out each fitness after a change, and not when it is asked for.
+
 
 class Reach(Struct):
     """A node whose situation depends on an inner node of a torus."""
@@ -77,8 +79,17 @@ def current_type(run: RunView, agent: int) -> int:
 
 @helper_if("uses_payoff_table", "is_pool", is_inline=True)
 def type_fitness(run: RunView, agent_type: int) -> float:
-    """In a pool with expected payoffs."""
+    """In a pool's events."""
+    if run.batch.type_count <= _FEW_TYPES:
+        return run.fitnesses[agent_type]
     return as_fitness(run, pool_mean(run, agent_type, EARNED), 1.0)
+
+
+@helper_if("is_pool")
+def renew_pool(run: RunView) -> None:
+    update_type_tallies(run)
+    for number in range(run.batch.type_count if run.batch.type_count <= _FEW_TYPES else 0):
+        run.fitnesses[number] = as_fitness(run, pool_mean(run, number, EARNED), 1.0)
 
 
 @helper_if("uses_payoff_table", is_inline=True)
@@ -165,7 +176,7 @@ def change_type(run: RunView, agent: int, new_type: int) -> None:
     count_change(run, old_type, new_type)
     if batch.is_pool:
         run.types[agent] = new_type
-        update_type_tallies(run)
+        renew_pool(run)
         return
     _shift(run, agent, new_type - old_type)
     if shares_rows(run):
