@@ -7,6 +7,7 @@ import pytest
 import coopsim as cs
 from coopsim import catalog
 from coopsim.catalog.ono_ishizuka.claims import CHANGE, DISCOUNT, NOISE, RATE, REWIRING, claims
+from coopsim.results.spans import RunSet
 from coopsim.runner.planning.cells import plan_cells
 
 
@@ -43,7 +44,7 @@ def verdicts(monkeypatch, cells, where=(), change=(), scatter=0.001):
 
     monkeypatch.setattr(cs.Results, "measures", ["payoff", RATE, DISCOUNT, CHANGE])
     monkeypatch.setattr(cs.Results.replicates, "func", replicates)
-    results = cs.Results(cells, {run for cell in cells for run in cell.runs}, {}, {}, None, None)
+    results = cs.Results(cells, RunSet(cell.runs for cell in cells), {}, {}, None, None)
     return [claim.verdict for claim in claims(results)]
 
 
