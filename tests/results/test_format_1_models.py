@@ -1,6 +1,6 @@
-"""format_1_models/ was written by the first release, and must never be made again.
+"""format_1_models/ and format_1_sync/ were written by the first release, and must never be made again.
 
-Its cells cover every default that format 2 changed.
+Their cells cover every default that format 2 changed. The second has the same cells under a synchronous rule.
 """
 
 import shutil
@@ -32,8 +32,13 @@ def test_each_cell_names_the_model_that_was_run():
 
 
 @pytest.mark.parametrize("way", ["whole", "written again", "cell by cell in format 2"])
-def test_its_experiment_gives_the_stored_results(way, tmp_path):
-    stored = cs.load(STORED)
+@pytest.mark.parametrize(
+    ("folder", "generations"),
+    [("format_1_sync", 4), pytest.param("format_1_models", 1, marks=pytest.mark.slow)],
+)
+def test_its_experiment_gives_the_stored_results(folder, generations, way, tmp_path):
+    """Asynchronous events now draw other random numbers, so there only generation 0 is the same."""
+    stored = cs.load(STORED.with_name(folder))
     experiments = [stored.experiment]
     if way == "written again":
         (tmp_path / "again.toml").write_text(stored.experiment.to_toml())
@@ -44,7 +49,8 @@ def test_its_experiment_gives_the_stored_results(way, tmp_path):
     results = [cs.run(experiment, progress=False) for experiment in experiments]
     columns = ["generation", *stored.measures]
     found = pd.concat([own.series for own in results], ignore_index=True)
-    pd.testing.assert_frame_equal(found[columns], stored.series[columns], rtol=0, atol=1e-12)
+    found, wanted = (table.loc[table.generation < generations, columns] for table in (found, stored.series))
+    pd.testing.assert_frame_equal(found, wanted, rtol=0, atol=1e-12)
 
 
 def test_it_is_not_extended_by_another_version_of_the_model(tmp_path):
