@@ -106,7 +106,8 @@ def test_starts(setup):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("setup", SETUPS)
+@pytest.mark.parametrize("setup", [name for name in SETUPS if name != "expected_with_chance"])
 def test_more_starts(setup):
+    """A learner's stored tables may differ, so with a start it has no expected payoffs."""
     for seed, rule in enumerate(RULES):
         check_start(setup, rule, seed)

@@ -38,6 +38,16 @@ class Genetics:
             parameters[name] = np.full(shape, value, np.float32)[()]
         return parameters
 
+    def respelled(self, parameters):
+        """The genome whose bits come nearest to these values."""
+        values = (value for name in self.gene_names for value in np.ravel(parameters[name]))
+        genome = []
+        for gene, value in zip(self.genes, values, strict=True):
+            top = 2 ** (gene.bits or 0) - 1
+            number = min(max(round((float(value) - gene.low) / (gene.high - gene.low) * top), 0), top)
+            genome += map(int, format(number, f"0{gene.bits}b")) if gene.bits else [value]
+        return genome
+
     def mutated(self, genome, rate, scale, stream):
         genome, site, sites, start = list(genome), -1, [], 0
         for gene in self.genes:

@@ -109,6 +109,8 @@ class Simulation:
     def _start_from(self, earlier):
         kinds = {kind.name: kind for kind in self.types}
         self._take_agents(earlier)
+        for agent in self.agents:
+            agent.genome = agent.type.genetics.respelled(agent.innate_parameters)
         if self.network:
             self.network = earlier.network.copy()
         added = self.experiment.start.add or {}
@@ -282,7 +284,8 @@ class Simulation:
     # What the update rules see
 
     def neighbors(self, node):
-        if getattr(lattice := self.population, "periodic", False) and not self.experiment.relinking:
+        has_stored_edges = self.experiment.relinking or (self.experiment.start and self.match.carries)
+        if getattr(lattice := self.population, "periodic", False) and not has_stored_edges:
             row, column = divmod(node, lattice.width)
             return [
                 (row + down) % lattice.height * lattice.width + (column + right) % lattice.width

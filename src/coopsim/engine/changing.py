@@ -1,5 +1,7 @@
 """Carry the runs of a batch over a change in their settings, which may change their plan too."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from coopsim.engine.agents.reading import read_variables
@@ -40,6 +42,7 @@ class Carried:
         self._variables = None
         if will_rewrite_rows:
             self._variables = read_variables(store)
+            self._codes = [store["all_rows"][place] for place in _code_places(store)]
             self._headers = store["rows"][..., : len(HEADER)].copy()
             if not store.plan.plays_matches:
                 self._headers = np.take_along_axis(self._headers, self.types[..., None], axis=1)
@@ -64,7 +67,19 @@ class Carried:
         if self._variables is not None and store.plan.plays_matches:
             write_agents(store, self._variables)
             store["rows"][..., : len(HEADER)] = self._headers
+            for place, codes in zip(_code_places(store), self._codes, strict=False):
+                store["all_rows"][place] = codes
         _rescale_earnings(arrays, self._cell, store.setup.cells[0])
+
+
+def _code_places(store: Store) -> Iterator[tuple[np.ndarray, slice]]:
+    """For each type, where its genes' bits lie. They may be finer than the values in single precision."""
+    [cell] = store.setup.cells
+    for number, (agent, program) in enumerate(zip(cell.agents.values(), store.plan.programs, strict=True)):
+        layout, genes = program.layout, agent.genes(cell.arena)
+        count = sum(layout.fields[name].words for name, gene in genes.items() if gene.bits)
+        if store.plan.plays_matches:
+            yield np.flatnonzero(store["types"] == number), slice(layout.words, layout.words + count)
 
 
 def _rescale_earnings(arrays: dict[str, np.ndarray], before: Experiment, after: Experiment) -> None:
