@@ -1,9 +1,9 @@
 """Reading `sweep`, `cases` and `sample`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from coopsim.experiment.frozen import FrozenMap, frozen, is_list
+from coopsim.experiment.frozen import FrozenMap, dotted_items, frozen, is_list
 from coopsim.experiment.sample import CASES, COUNT, SAMPLE, Range, points_of, sampled_values
 from coopsim.experiment.settings import check_key, flattened, read_value
 from coopsim.mistakes import mistake, shown, suggestion, under
@@ -67,16 +67,9 @@ def read_sample(sample: Any) -> FrozenMap[Any]:
 
 def sampled_keys(sample: Any) -> dict[str, Any]:
     """A sample's count, lists and ranges by dotted key."""
-
-    def entries(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-        for name, value in table.items():
-            if isinstance(value, Mapping) and value and value.keys().isdisjoint(Range.model_fields):
-                yield from entries(value, f"{prefix}{name}.")
-            else:
-                yield f"{prefix}{name}", value
-
+    table = table_of(None if sample is False else sample, "a count, and keys to sample")
     return _each_once(
-        entries(table_of(None if sample is False else sample, "a count, and keys to sample"), "")
+        dotted_items(table, lambda inner: inner and inner.keys().isdisjoint(Range.model_fields))
     )
 
 
@@ -164,16 +157,8 @@ def _read_keys(keys: Any) -> tuple[str, ...]:
 
 
 def swept_keys(sweep: Any) -> dict[str, Any]:
-    """A sweep's lists by dotted key. TOML reads a dotted key without quotes as nested tables."""
-
-    def lists(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-        for name, value in table.items():
-            if isinstance(value, Mapping) and value:
-                yield from lists(value, f"{prefix}{name}.")
-            else:
-                yield f"{prefix}{name}", value
-
-    return _each_once(lists(table_of(sweep, 'keys and lists, such as "match.noise" = [0, 0.1]'), ""))
+    """A sweep's lists by dotted key."""
+    return _each_once(dotted_items(table_of(sweep, 'keys and lists, such as "match.noise" = [0, 0.1]'), bool))
 
 
 def table_of(value: Any, contents: str) -> Mapping[Any, Any]:

@@ -1,7 +1,7 @@
 """Values that cannot change after they are checked."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -51,3 +51,14 @@ def frozen(value: Any) -> Any:
     if isinstance(value, Mapping):
         return FrozenMap((key, frozen(item)) for key, item in value.items())
     return value
+
+
+def dotted_items(
+    table: Mapping[str, Any], is_opened: Callable[[Mapping[str, Any]], Any], prefix: str = ""
+) -> Iterator[tuple[str, Any]]:
+    """TOML reads a dotted key without quotes as nested tables. This joins the keys of those to be opened."""
+    for name, value in table.items():
+        if isinstance(value, Mapping) and is_opened(value):
+            yield from dotted_items(value, is_opened, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value

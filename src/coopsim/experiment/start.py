@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from pydantic import Field, InstanceOf, PlainValidator
 
-from coopsim.experiment.frozen import FrozenMap, frozen
+from coopsim.experiment.frozen import dotted_items, frozen
 from coopsim.mistakes import shown
 from coopsim.spec import Spec
 
@@ -51,18 +51,7 @@ def _read_cell(cell: Any) -> Any:
         raise ValueError(
             f'must be a number, or settings such as {{ "match.noise" = 0.1 }}, not {shown(cell)}'
         )
-    return FrozenMap(_by_dotted_key(cell)) if isinstance(cell, Mapping) else frozen(cell)
-
-
-def _by_dotted_key(table: Mapping[str, Any]) -> dict[str, Any]:
-    """TOML reads a dotted key without quotes as nested tables."""
-    settings: dict[str, Any] = {}
-    for name, value in table.items():
-        if isinstance(value, Mapping):
-            settings |= {f"{name}.{key}": item for key, item in _by_dotted_key(value).items()}
-        else:
-            settings[name] = frozen(value)
-    return settings
+    return frozen(dict(dotted_items(cell, lambda inner: True)) if isinstance(cell, Mapping) else cell)
 
 
 def _read_additions(additions: Any) -> Any:
