@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from coopsim.experiment.frozen import FrozenMap, dotted_items, frozen, is_list
 from coopsim.experiment.sample import CASES, COUNT, SAMPLE, Range, points_of, sampled_values
 from coopsim.experiment.settings import check_key, flattened, read_value
+from coopsim.frozen import FrozenMap, dotted_items, frozen, is_list
 from coopsim.mistakes import mistake, shown, suggestion, under
 
 if TYPE_CHECKING:

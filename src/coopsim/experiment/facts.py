@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path as FilePath
 from typing import Any, NamedTuple
 
-from coopsim.experiment.frozen import frozen
 from coopsim.experiment.settings import Path, depth_of_table, is_absent, opened
 from coopsim.experiment.tables import FAMILIES, excluded_by, given_keys, keys_of, usual_values
+from coopsim.frozen import frozen
 from coopsim.genes import Gene
 from coopsim.mistakes import under
 from coopsim.spec import Kinded, Spec

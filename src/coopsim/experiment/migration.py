@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from coopsim.agents import Agent, FixedStrategy
 from coopsim.agents.fixed import NAMED_STRATEGIES
-from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.payoffs import Payoffs, how_members_differ
+from coopsim.frozen import FrozenMap
 from coopsim.games import GroupGame
 from coopsim.genes import Gene
 from coopsim.populations import NetworkPopulation

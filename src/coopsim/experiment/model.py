@@ -18,7 +18,6 @@ from coopsim.experiment.axes import read_cases, read_sample, read_sweep
 from coopsim.experiment.cells import Cell, expand
 from coopsim.experiment.checks import check_together
 from coopsim.experiment.files import read_toml, with_paths_from
-from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.migration import format_1_payoffs, format_1_tables
 from coopsim.experiment.output import Output
 from coopsim.experiment.overrides import overridden
@@ -30,6 +29,7 @@ from coopsim.experiment.tables import given_keys, read_agents, read_table
 from coopsim.experiment.timelines import Timeline, read_schedule
 from coopsim.experiment.words import describe, shown_settings
 from coopsim.experiment.writing import plain_data, toml_text
+from coopsim.frozen import FrozenMap
 from coopsim.games import Game, Match, PrisonersDilemma
 from coopsim.measures import Measure
 from coopsim.mistakes import mistake

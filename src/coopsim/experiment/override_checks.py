@@ -13,10 +13,10 @@ from coopsim.experiment.contradictions import (
     swept_settings,
 )
 from coopsim.experiment.facts import Effects, Fact, facts_of, is_kind, is_within, value_at
-from coopsim.experiment.frozen import is_list
 from coopsim.experiment.settings import Path, applied, merged
 from coopsim.experiment.sizes import KIND, POPULATION, check_kind_keeps_size
 from coopsim.experiment.tables import SCALARS
+from coopsim.frozen import is_list
 from coopsim.mistakes import dotted, mistake, under
 
 

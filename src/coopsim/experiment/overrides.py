@@ -5,7 +5,6 @@ from typing import Any
 
 from coopsim.experiment.axes import OVERRIDABLE, case_parts, sampled_keys, swept_keys, table_of
 from coopsim.experiment.facts import Effects, is_within
-from coopsim.experiment.frozen import is_list
 from coopsim.experiment.override_checks import (
     check_labels_stand,
     check_overrides_stand,
@@ -29,6 +28,7 @@ from coopsim.experiment.settings import (
 from coopsim.experiment.sizes import KIND
 from coopsim.experiment.tables import FAMILIES, model_for
 from coopsim.experiment.timelines import read_schedule
+from coopsim.frozen import is_list
 from coopsim.mistakes import mistake, suggestion, under
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.tables import read_rule
+from coopsim.frozen import FrozenMap
 from coopsim.measure_names import ORIGINS, USUAL_MEASURES
 from coopsim.measures import Measure, MeasureFunction
 from coopsim.mistakes import mistake, under

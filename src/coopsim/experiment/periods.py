@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from coopsim.agents import Arena
 from coopsim.errors import ExperimentError
-from coopsim.experiment.frozen import FrozenMap
 from coopsim.experiment.settings import by_first_part, depth_of_table, flattened, path_of, table_after
 from coopsim.experiment.timelines import SCHEDULED_TABLES, Timeline
+from coopsim.frozen import FrozenMap
 from coopsim.genes import Gene
 from coopsim.mistakes import mistake, shown, suggestion, under
 from coopsim.spec import Spec

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from coopsim.experiment.frozen import FrozenMap, frozen, is_list
+from coopsim.frozen import FrozenMap, frozen, is_list
 from coopsim.genes import read_numbers
 from coopsim.mistakes import mistake, under
 from coopsim.spec import Spec

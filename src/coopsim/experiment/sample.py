@@ -12,9 +12,9 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from coopsim.experiment.frozen import FrozenMap, is_list
 from coopsim.experiment.settings import path_of
 from coopsim.experiment.tables import FAMILIES, SCALARS
+from coopsim.frozen import FrozenMap, is_list
 from coopsim.spec import Kinded, Spec
 
 SAMPLE = "sample"

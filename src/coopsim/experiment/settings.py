@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from coopsim.experiment.frozen import FrozenMap, frozen
 from coopsim.experiment.own_measures import read_measures
 from coopsim.experiment.replicates import Precision, read_replicates
 from coopsim.experiment.tables import (
@@ -19,6 +18,7 @@ from coopsim.experiment.tables import (
     with_usual_values,
 )
 from coopsim.experiment.timelines import edited_schedule, read_schedule
+from coopsim.frozen import FrozenMap, frozen
 from coopsim.genes import read_heritable
 from coopsim.mistakes import mistake, suggestion, under
 from coopsim.spec import Kinded, Spec

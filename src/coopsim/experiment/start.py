@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from pydantic import Field, InstanceOf, PlainValidator
 
-from coopsim.experiment.frozen import dotted_items, frozen
+from coopsim.frozen import dotted_items, frozen
 from coopsim.mistakes import shown
 from coopsim.spec import Spec
 

@@ -7,9 +7,9 @@ from coopsim import populations
 from coopsim.agents import Agent, TemporalDifference
 from coopsim.agents.temporal_difference import USUAL_EPSILON
 from coopsim.evolution import Relinking, UpdateRule
-from coopsim.experiment.frozen import FrozenMap, is_list
 from coopsim.experiment.output import Output
 from coopsim.experiment.start import Start
+from coopsim.frozen import FrozenMap, is_list
 from coopsim.games import Game, Match
 from coopsim.games.match import USUAL_ROUNDS
 from coopsim.genes import Gene

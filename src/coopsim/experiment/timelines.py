@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from coopsim.experiment.frozen import FrozenMap, frozen
+from coopsim.frozen import FrozenMap, frozen
 from coopsim.mistakes import mistake, shown, suggestion, under
 from coopsim.spec import Spec
 
