@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         play as play,
         round_robin as round_robin,
     )
+    from coopsim.environments import Environment as Environment, LogisticEnvironment as LogisticEnvironment
     from coopsim.errors import (
         CoopsimError as CoopsimError,
         ExperimentError as ExperimentError,
@@ -100,6 +101,7 @@ _NAMES = {
     "RothErev Sarsa Step Table TemporalDifference",
     "catalog": "Reproduction reproduce",
     "contests": "Invasion PayoffTable Transcript invasion pairwise_invasion play round_robin",
+    "environments": "Environment LogisticEnvironment",
     "errors": "CoopsimError ExperimentError RunError",
     "evolution": "BestNeighbor BirthDeath DeathBirth Fermi ImitationRule ProportionalImitation Relinking "
     "Tournament TurnoverRule UpdateRule World WrightFisher",

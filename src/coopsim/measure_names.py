@@ -9,6 +9,8 @@ STRATEGY_CODES = tuple(map("".join, product("CD", repeat=4)))
 STRATEGY_MEASURES = tuple(f"{origin}.{code}" for origin in ORIGINS for code in STRATEGY_CODES)
 NETWORK_MEASURES = ("mean_degree", "clustering", "path_length", "largest_component")
 STOP_MEASURES = ("stopped", "stopped_at")
+LEVEL = "environment"
+"""An environment's level. Tables and figures show it as they do a measure of the user's own."""
 USUAL_MEASURES = (
     "payoff",
     "cooperation",

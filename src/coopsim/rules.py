@@ -1,4 +1,4 @@
-"""All that is needed to write a learner, an update rule, a game, a measure or a stopping rule.
+"""All that is needed to write a learner, an update rule, a game, a measure or any other rule.
 
 See docs/own-rules.md and docs/measures.md.
 """
@@ -15,6 +15,7 @@ from coopsim.agents.choice import (
     with_floor,
 )
 from coopsim.debugging import PlainAgent, play_plain
+from coopsim.environments import Environment
 from coopsim.evolution import ImitationRule, TurnoverRule, UpdateRule, World
 from coopsim.games import GroupGame, PairGame
 from coopsim.genes import Heritable, heritable
@@ -25,6 +26,7 @@ from coopsim.stopping import StoppingRule
 __all__ = [
     "Agent",
     "Arena",
+    "Environment",
     "GroupGame",
     "Heritable",
     "ImitationRule",

@@ -69,6 +69,7 @@ def test_simulation_finds_the_equilibrium_of_generated_games(model, actions):
         ("ono-ishizuka", "ono-ishizuka"),
         ("bergman-tennenholtz", "bergman-tennenholtz"),
         ("algorithmic-collusion", "algorithmic-collusion"),
+        ("environmental-feedback", "../environments"),
         *((name, "classics") for name in CLASSICS),
     ],
 )

@@ -5,6 +5,8 @@ from itertools import product
 
 
 class Game:
+    replete, level = None, 0
+
     def __init__(self, experiment):
         game = self.spec = experiment.game
         self.names, self.actions = game.action_names, len(game.action_names)
@@ -20,9 +22,22 @@ class Game:
         else:
             every = [pay for moves in product(range(self.actions), repeat=2) for pay in self.pay(moves)]
             self.lowest, self.highest = min(every), max(every)
+        if environment := experiment.environment:
+            replete = type(game)(**game.model_dump() | dict(environment.replete))
+            self.replete = Game(experiment.model_copy(update={"game": replete, "environment": None}))
+            self.lowest = min(self.lowest, self.replete.lowest)
+            self.highest = max(self.highest, self.replete.highest)
 
     def pay(self, moves):
         """Everyone's payoffs for a round. With two players, the one in the first role comes first."""
+        paid = self._pay_when_depleted(moves)
+        if self.replete is None:
+            return paid
+        return [
+            low + self.level * (high - low) for low, high in zip(paid, self.replete.pay(moves), strict=True)
+        ]
+
+    def _pay_when_depleted(self, moves):
         game = self.spec
         if game.kind == "public_goods":
             share = game.multiplier * game.cost * moves.count(0) / len(moves)

@@ -143,6 +143,8 @@ class Simulation:
                 self._follow_schedule()
             if self.rule and not self.in_events:
                 self._replace_at_once()
+        if self.experiment.environment:
+            self._change_level()
         for agent in self.agents:
             with agent.watched():
                 agent.forget_after("generation")
@@ -167,6 +169,8 @@ class Simulation:
             with agent.watched():
                 agent.end_generation()
         found = measures.measures(self)
+        if self.experiment.environment:
+            self.last_measures = found = found | {"environment": self.game.level}
         if self.stop:
             if self.stopped_at is None and self._should_stop(found):
                 self.stopped_at = self.generation
@@ -174,6 +178,13 @@ class Simulation:
             found |= {"stopped": has_stopped, "stopped_at": self.stopped_at if has_stopped else math.nan}
         self.generation += 1
         return found
+
+    def _change_level(self):
+        rule, level = self.experiment.environment, self.experiment.environment.start
+        if self.generation > 0:
+            level, share = self.last_measures["environment"], self.last_measures[rule.measure]
+            level += rule.rate * level * (1 - level) * ((rule.restoration + 1) * share - 1)
+        self.game.level, self.mean_matches = min(max(level, 0), 1), {}
 
     def census(self):
         return measures.census(self)

@@ -30,6 +30,8 @@ def setting(source: Source, agents: Mapping[str, Agent], **tables: Any) -> Exper
         # An invasion ends when one type is left, so that rule is kept to.
         if cell.experiment.stop not in (None, Stop(fixation=True)):
             raise _unused("stop", "a contest ends by its own rule")
+        if cell.experiment.environment:
+            raise _unused("environment", "a contest takes none of the measures that would change it")
         if cell.experiment.measures:
             raise _unused("measures", "a contest has its own results, and takes no others")
     if "seed" not in given and (experiment is None or experiment.seed is None):

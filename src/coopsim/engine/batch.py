@@ -10,7 +10,7 @@ from coopsim.engine.agents.reading import read_agents
 from coopsim.engine.agents.starting import found_on_start, seeds_of
 from coopsim.engine.changing import Carried, changes_agents
 from coopsim.engine.kernels.threads import WaveThreads
-from coopsim.engine.loop import Fault, Stopped, advance
+from coopsim.engine.loop import Failure, Fault, Stopped, advance
 from coopsim.engine.measuring.functions import FunctionCalls
 from coopsim.engine.measuring.series import attach_records, summary_values
 from coopsim.engine.networks.building import Networks
@@ -142,6 +142,8 @@ class Batch:
         when = f"replicate {replicate}, generation {self.generation}"
         for name, problem in self._functions.failures:
             return f"measures.{name} failed in {when}: {problem}"
+        if isinstance(error, Failure):
+            return f"{error.args[0]} failed in {when}: {error.args[1]}"
         if isinstance(error, Fault):
             number = self.store.number("faulty_type")
             owner = f"agents.{list(cell.agents)[number]}" if number >= 0 else "a measure"

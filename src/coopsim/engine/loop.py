@@ -40,6 +40,10 @@ class Fault(Exception):
     """A traced rule went wrong. `batch.fault` says how."""
 
 
+class Failure(Exception):
+    """A phase cannot go on. Its arguments are the table at fault, and the cause."""
+
+
 class PhaseCode(Struct):
     address: Int
     in_first_generation: Flag
@@ -74,7 +78,7 @@ def _phase_codes(setup: Setup) -> np.ndarray:
 def _phase_permissions(setup: Setup) -> list[list[int]]:
     def permission(phase: Phase, name: str) -> int:
         variable = declared()[name]
-        if variable.role == "setting":
+        if variable.role == "setting" and name not in phase.writes:
             return READABLE
         # What a kernel does with an agent's row is known from the traces, as GENES and TABLES.
         if variable.role == "scratch" or name in phase.writes or "rows" in (name, variable.otherwise):

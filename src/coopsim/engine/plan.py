@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from coopsim.engine.environment.tracing import TracedEnvironment, trace_environment
 from coopsim.engine.jitted.rules import JittedRule, jitted_rule_of
 from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.tallies import PLAYS
@@ -51,6 +52,7 @@ class Plan:
     group_payoff: JittedRule | None
     traced_measures: TracedMeasures | None
     stop: TracedStop | None
+    environment: TracedEnvironment | None
     observes_play: bool
     """Whether the results hold anything of the agents but their types, and so need their latest matches."""
     size: int
@@ -145,7 +147,8 @@ class Plan:
 
 def plan_of(cell: Experiment) -> Plan:
     stopping = cell.stop.every_rule if cell.stop else ()
-    parts = (cell.game, cell.evolution, *cell.agents.values(), *cell.measures.values(), *stopping)
+    tables = (cell.game, cell.environment, cell.evolution)
+    parts = (*tables, *cell.agents.values(), *cell.measures.values(), *stopping)
     return (_plan if all(part is None or part.is_built_in() for part in parts) else _plan.__wrapped__)(cell)
 
 
@@ -206,6 +209,7 @@ def _played_plan(cell: Experiment) -> Plan:
         group_payoff=jitted_rule_of(game, "payoff") if is_grouped else None,
         traced_measures=measures,
         stop=stop,
+        environment=trace_environment(cell, measures.names) if cell.environment else None,
         observes_play=cell.output.agents or measures.reads_agents,
         size=population.node_count,
         generations=cell.generations,
@@ -241,6 +245,8 @@ def match_uses(cell: Experiment, programs: tuple[Program, ...], types: Iterable[
             reads.add(GENES)
         if has_own_tables(cell, names[number], program):
             reads.add(TABLES)
+        if cell.environment and program.reads_payoffs:
+            reads.add("level")
         if program.learns:
             writes.add(TABLES)
         if program.may_fail:

@@ -80,7 +80,7 @@ class Variable:
 
 
 def setting(item: Item, value: Callable[..., Any] | None = None, **options: Any) -> Variable:
-    """What Python fills in and compiled code only reads."""
+    """What Python fills in. It is not saved, so a phase that changes one must do so in every generation."""
     return Variable("setting", item, value=value, **options)
 
 

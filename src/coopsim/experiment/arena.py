@@ -1,10 +1,13 @@
 """What agents are told of the game."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from coopsim.agents import Arena
+from coopsim.environments import Environment
+from coopsim.experiment.environments import replete_game
 from coopsim.games import Game, GroupGame, PairGame
 from coopsim.mistakes import mistake, suggestion
 from coopsim.populations import NetworkPopulation, Population, RandomRegular, SmallWorld
@@ -21,6 +24,16 @@ def arena_of(game: Game, population: Population, relinks: bool) -> Arena:
     else:
         largest_group = population.node_count if relinks else 1 + _largest_degree(population)
     return (_arena if game.is_built_in() else _arena.__wrapped__)(game, largest_group)
+
+
+def with_environment(arena: Arena, game: Game, environment: Environment) -> Arena:
+    """Its range of payoffs then covers every level."""
+    replete = _arena.__wrapped__(replete_game(game, environment), 2)
+    return replace(
+        arena,
+        lowest_payoff=min(arena.lowest_payoff, replete.lowest_payoff),
+        highest_payoff=max(arena.highest_payoff, replete.highest_payoff),
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -11,9 +11,10 @@ import numpy as np
 from pydantic import Field, PlainValidator, ValidationInfo, field_validator
 
 from coopsim.agents import Agent, Arena
+from coopsim.environments import Environment
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment import periods, placement
-from coopsim.experiment.arena import arena_of
+from coopsim.experiment.arena import arena_of, with_environment
 from coopsim.experiment.axes import read_cases, read_sample, read_sweep
 from coopsim.experiment.cells import Cell, expand
 from coopsim.experiment.checks import check_together
@@ -84,6 +85,9 @@ class Experiment(Spec):
         False, description="Whether to leave out the nodes outside the network's largest connected part."
     )
     game: Annotated[Game, _table] = Field(PrisonersDilemma(), description="What is played.")
+    environment: Annotated[Environment | None, _table] = Field(
+        None, description="A state of the whole world, which the agents change and which sets the payoffs."
+    )
     match: Annotated[Match, _table] = Field(Match(), description="How the game is repeated.")
     population: Annotated[Population, _table] = Field(Pool(), description="Who meets whom.")
     agents: Annotated[Mapping[str, Agent], PlainValidator(read_agents)] = Field(
@@ -211,7 +215,8 @@ class Experiment(Spec):
 
     @property
     def arena(self) -> Arena:
-        return arena_of(self.game, self.population, self.relinking is not None)
+        arena = arena_of(self.game, self.population, self.relinking is not None)
+        return with_environment(arena, self.game, self.environment) if self.environment else arena
 
     def type_counts(self) -> list[int]:
         """Without a `start`, the number of agents of each type in generation 0, in the order of `agents`."""

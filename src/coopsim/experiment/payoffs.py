@@ -36,6 +36,14 @@ def how_members_differ(cell: "Experiment", name: str) -> str | None:
     return "learns" if has_own_tables(cell, name, program_of(name, agent, arena)) else None
 
 
+def _why_no_fixed_mean(cell: "Experiment", name: str) -> str | None:
+    if reason := how_members_differ(cell, name):
+        return reason
+    if cell.environment and program_of(name, cell.agents[name], cell.arena).reads_payoffs:
+        return "reacts to payoffs, which the environment changes"
+    return None
+
+
 def default_payoffs(cell: "Experiment") -> Payoffs:
     """The textbook's well-mixed population, where the experiment says nothing that departs from it."""
     pool, rule = cell.population, cell.evolution
@@ -46,12 +54,12 @@ def default_payoffs(cell: "Experiment") -> Payoffs:
         or not (rule and rule.is_asynchronous)
     ):
         return "sampled"
-    return "sampled" if any(how_members_differ(cell, name) for name in possible_types(cell)) else "expected"
+    return "sampled" if any(_why_no_fixed_mean(cell, name) for name in possible_types(cell)) else "expected"
 
 
 def check_expected_payoffs(cell: "Experiment") -> None:
     for name in possible_types(cell):
-        if reason := how_members_differ(cell, name):
+        if reason := _why_no_fixed_mean(cell, name):
             problem = f"agents.{name} {reason}, so its matches have no fixed mean to expect"
             raise mistake("match.payoffs", f'{problem}; use "sampled"')
     if isinstance(cell.population, NetworkPopulation) and cell.population.mixing:

@@ -145,8 +145,9 @@ def check_can_change(cell: "Experiment", key: str) -> None:
     path = path_of(key)
     if path[0] not in SCHEDULED_TABLES or len(path) != depth_of_table(path) + 1 or path[-1] == "kind":
         raise ValueError(
-            "only a number of the game, the match, the update rule, relinking or an agent can change in a "
-            "run, such as match.noise; for other changes, start a new run from this one's agents"
+            "only a number of the game, the environment, the match, the update rule, relinking or an agent "
+            "can change in a run, such as match.noise; for other changes, start a new run from this one's "
+            "agents"
         )
     if path[0] == "agents" and path[1] not in cell.agents:
         raise ValueError(f"no type is named {path[1]!r}; {suggestion(path[1], cell.agents, 'types')}")
@@ -155,7 +156,7 @@ def check_can_change(cell: "Experiment", key: str) -> None:
         raise ValueError(f"the experiment has no {path[0]}; add that table")
     if name not in type(table).model_fields:
         raise ValueError(f"names nothing; {suggestion(name, type(table).model_fields, 'keys')}")
-    if path[0] == "agents" and name in _PLACEMENT:
+    if (path[0] == "agents" and name in _PLACEMENT) or key == "environment.start":
         raise ValueError("it only says how a run starts")
     if isinstance(getattr(table, name), Gene):
         raise ValueError("it is a gene, which only evolution changes")

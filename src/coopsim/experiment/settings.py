@@ -25,6 +25,8 @@ from coopsim.spec import Kinded, Spec
 
 Path = tuple[str, ...]
 
+_WITH_KEYS = (("stop", "when"), ("start", "cell"), ("start", "add"), ("environment", "replete"))
+
 
 def path_of(key: str) -> Path:
     return tuple(key.split("."))
@@ -243,10 +245,9 @@ def _edited_measures(measures: Any, settings: Mapping[Path, Any]) -> dict[str, A
 
 
 def _edited_value(name: str, key: str, value: Any, settings: Mapping[Path, Any]) -> dict[str, Any]:
-    """The values that have keys of their own are genes, `stop.when`, `start.cell` and `start.add`."""
+    """The values that have keys of their own are genes, and those of `_WITH_KEYS`."""
     keys = given_keys(value) if isinstance(value, Spec) else dict(value) if isinstance(value, Mapping) else {}
     keys |= {".".join(path): item for path, item in settings.items()}
-    has_keys = (name, key) in (("stop", "when"), ("start", "cell"), ("start", "add"))
-    if not has_keys and (name != "agents" or "gene" not in keys):
+    if (name, key) not in _WITH_KEYS and (name != "agents" or "gene" not in keys):
         raise mistake(key, f"is not a table or a gene, so it has no key {'.'.join(next(iter(settings)))}")
     return {part: item for part, item in keys.items() if not is_absent(item)}

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from coopsim import populations
 from coopsim.agents import Agent, TemporalDifference
 from coopsim.agents.temporal_difference import USUAL_EPSILON
+from coopsim.environments import Environment
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment.output import Output
 from coopsim.experiment.start import Start
@@ -21,6 +22,7 @@ MOST_TYPES = 1000
 
 FAMILIES: dict[str, type[Spec]] = {
     "game": Game,
+    "environment": Environment,
     "match": Match,
     "population": populations.Population,
     "agents": Agent,
@@ -31,7 +33,7 @@ FAMILIES: dict[str, type[Spec]] = {
     "output": Output,
 }
 SCALARS = ("replicates", "generations", "burn_in", "record_every", "snapshots", "only_largest_part")
-OPTIONAL = ("evolution", "relinking", "stop", "start")
+OPTIONAL = ("environment", "evolution", "relinking", "stop", "start")
 
 Table = TypeVar("Table", bound=Spec)
 Rule = TypeVar("Rule", bound=Kinded)
@@ -126,7 +128,9 @@ def model_for(name: str, table: Mapping[str, Any]) -> type[Spec]:
     family = FAMILIES[name]
     if not issubclass(family, Kinded):
         return family
-    return _model_of_kind(family, table.get("kind"), _OWN_RULES if family in (Agent, UpdateRule) else "")
+    return _model_of_kind(
+        family, table.get("kind"), _OWN_RULES if family in (Agent, Environment, UpdateRule) else ""
+    )
 
 
 def _model_of_kind(family: type[Rule], kind: Any, advice: str) -> type[Rule]:

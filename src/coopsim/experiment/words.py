@@ -21,6 +21,7 @@ _KINDS = {
     "centipede": "The Centipede game",
     "pricing": "The pricing game, in which two firms set prices and share the buyers",
     "public_goods": "The public goods game, played in groups",
+    "logistic": "A level that cooperators restore and the others deplete, and that sets the payoffs",
     "pool": "A well-mixed pool, paired at random",
     "small_world": "A small-world network",
     "lattice": "A square lattice",
@@ -97,6 +98,8 @@ def describe(experiment: Mapping[str, Any]) -> list[Paragraph]:
     paragraphs = [
         paragraph(name.title(), name, experiment.get(name)) for name in ("game", "match", "population")
     ]
+    if experiment.get("environment"):
+        paragraphs.insert(1, paragraph("Environment", "environment", experiment["environment"]))
     agents = list(experiment.get("agents", {}).items())
     paragraphs += [paragraph(f"Agents: {name}", f"agents.{name}", own) for name, own in agents[:_MOST_LISTED]]
     if len(agents) > _MOST_LISTED:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from coopsim.measure_names import NETWORK_MEASURES, ORIGINS, STOP_MEASURES
+from coopsim.measure_names import LEVEL, NETWORK_MEASURES, ORIGINS, STOP_MEASURES
 from coopsim.measures.actions import ActionShare
 from coopsim.measures.base import Column, Measure
 from coopsim.measures.genes import GeneMean, scalar_genes
 from coopsim.measures.payoff import Payoff
-from coopsim.measures.runs import NetworkShape, Stopping
+from coopsim.measures.runs import Level, NetworkShape, Stopping
 from coopsim.measures.strategies import ActionChangeRate, StrategyShare
 from coopsim.measures.types import AgentCount, TypeShare
 from coopsim.mistakes import mistake, suggestion
@@ -45,6 +45,7 @@ def _chosen(usual: list[Column], names: Sequence[str] | None) -> list[Column]:
     kept = {
         *names,
         "part_size",
+        LEVEL,
         *STOP_MEASURES,
         *(NETWORK_MEASURES if set(names) & set(NETWORK_MEASURES) else ()),
     }
@@ -68,6 +69,8 @@ def _usual_columns(cell: "Experiment") -> Iterator[Column]:
     if any(_STRATEGY_SHARES["innate"].applies_to(agent, arena) for agent in cell.agents.values()):
         for origin, measure in _STRATEGY_SHARES.items():
             yield from _columns(origin, measure, cell)
+    if cell.environment:
+        yield Column(LEVEL, Level())
     if cell.relinking:
         yield from (Column(name, NetworkShape()) for name in NETWORK_MEASURES)
     if cell.only_largest_part:

@@ -11,5 +11,9 @@ class NetworkShape(RunMeasure):
     """One of NETWORK_MEASURES."""
 
 
+class Level(RunMeasure):
+    """That of the environment."""
+
+
 class Stopping(RunMeasure):
     """`stopped` is 1 once a stopping rule has ended the run, and `stopped_at` is the generation."""

@@ -36,7 +36,9 @@ def predict(experiment: "Experiment") -> Prediction | None:
     if experiment.sweep or experiment.cases or experiment.sample:
         raise ExperimentError("predict takes one cell: pass cell.experiment for each of experiment.cells()")
     experiment = experiment.cells()[0].experiment
-    if experiment.relinking or experiment.stop or experiment.start or experiment.schedule:
+    if any(
+        (experiment.relinking, experiment.stop, experiment.start, experiment.schedule, experiment.environment)
+    ):
         return None
     agents = list(experiment.agents.values())
     try:

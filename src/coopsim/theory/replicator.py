@@ -5,14 +5,18 @@
 f is a type's payoff plus `background_fitness`, and Q_ji the chance that a child of type j is of type i.
 """
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from coopsim.environments import Environment
 from coopsim.errors import ExperimentError, RunError
 from coopsim.games import Match
 from coopsim.markov import switch_matrix
+from coopsim.measure_names import LEVEL
+from coopsim.theory.feedback import Feedback
 from coopsim.theory.inputs import read_count, read_number, read_shares
 from coopsim.theory.type_payoffs import Agents, Types, rival_types
 
@@ -51,24 +55,55 @@ class Replicator:
         return self(shares[..., None, :] + steps).imag[..., :-1].swapaxes(-1, -2) * 1e30
 
     def follow(self, start: np.ndarray, times: np.ndarray) -> np.ndarray:
-        from scipy.integrate import solve_ivp
+        path = _integrate(
+            lambda _, state: self.state_velocity(self.shares(state, start)), self.state(start), times
+        )
+        return np.array([self.shares(state, start) for state in path])
 
-        def to_shares(state: np.ndarray) -> np.ndarray:
-            # Without mutation the state is the growth of log shares, so a rare type is never rounded away.
-            weights = state if self.mutation_rate else np.where(start > 0, np.log(start) + state, -np.inf)
-            weights = np.maximum(weights, 0) if self.mutation_rate else np.exp(weights - weights.max())
-            return weights / weights.sum()
+    def state(self, start: np.ndarray) -> np.ndarray:
+        """Without mutation it is the growth of log shares, so that a rare type is never rounded away."""
+        return start if self.mutation_rate else np.zeros(len(start))
 
-        def velocity(_: float, state: np.ndarray) -> np.ndarray:
-            shares = to_shares(state)
-            return self(shares) if self.mutation_rate else (f := self.fitness(shares)) - shares @ f
+    def shares(self, state: np.ndarray, start: np.ndarray) -> np.ndarray:
+        if self.mutation_rate:
+            weights = np.maximum(state, 0)
+        else:
+            with np.errstate(divide="ignore"):
+                logs = np.where(start > 0, np.log(start) + state, -np.inf)
+            weights = np.exp(logs - logs.max())
+        return weights / weights.sum()
 
-        first = start if self.mutation_rate else np.zeros(len(start))
-        with np.errstate(divide="ignore"):
-            path = solve_ivp(velocity, (0, times[-1]), first, "LSODA", times, rtol=1e-10, atol=1e-13)
-            if not path.success:
-                raise RunError(f"the replicator equation could not be integrated: {path.message}")
-            return np.array([to_shares(state) for state in path.y.T])
+    def state_velocity(self, shares: np.ndarray) -> np.ndarray:
+        return self(shares) if self.mutation_rate else (f := self.fitness(shares)) - shares @ f
+
+
+def _integrate(
+    velocity: Callable[[float, np.ndarray], Any], first: np.ndarray, times: np.ndarray
+) -> np.ndarray:
+    from scipy.integrate import solve_ivp
+
+    path = solve_ivp(velocity, (0, times[-1]), first, "LSODA", times, rtol=1e-10, atol=1e-13)
+    if not path.success:
+        raise RunError(f"the replicator equation could not be integrated: {path.message}")
+    return path.y.T
+
+
+def _follow_with_level(
+    ends: Sequence[Replicator], feedback: Feedback, start: np.ndarray, times: np.ndarray
+) -> np.ndarray:
+    """The level is the last column. The shares' velocity is linear in it, as the payoffs are."""
+    depleted, replete = ends
+
+    def split(state: np.ndarray) -> tuple[np.ndarray, float]:
+        return depleted.shares(state[:-1], start), float(np.clip(state[-1], 0, 1))
+
+    def velocity(time: float, state: np.ndarray) -> np.ndarray:
+        shares, level = split(state)
+        moved = (1 - level) * depleted.state_velocity(shares) + level * replete.state_velocity(shares)
+        return np.append(moved, feedback.velocity(time, shares, level))
+
+    first = np.append(depleted.state(start), feedback.environment.start)
+    return np.array([np.append(*split(state)) for state in _integrate(velocity, first, times)])
 
 
 def replicator_dynamics(
@@ -81,12 +116,20 @@ def replicator_dynamics(
     match: Match | None = None,
     type_mutation_rate: float = 0.0,
     background_fitness: float = 0.0,
+    environment: Environment | None = None,
 ) -> pd.DataFrame:
-    """Each type's share at the start and after each of `steps` equal steps of time."""
-    field = Replicator(rival_types(game, agents, match), type_mutation_rate, background_fitness)
-    names = field.types.names
+    """Each type's share at the start and after each of `steps` equal steps of time.
+
+    With an environment, a last column has its level, whose velocity is its change in a generation.
+    """
+    feedback = None if environment is None else Feedback(environment, game, agents, match)
+    ends = feedback.ends if feedback else [rival_types(game, agents, match)]
+    fields = [Replicator(types, type_mutation_rate, background_fitness) for types in ends]
+    names = list(ends[0].names)
     times = np.linspace(
         0, read_number("duration", duration, 1e-15, 1e9), read_count("steps", steps, 1, 10**6) + 1
     )
-    path = field.follow(read_shares("start", start, names), times)
-    return pd.DataFrame(path, index=pd.Index(times, name="time"), columns=list(names))
+    shares, index = read_shares("start", start, names), pd.Index(times, name="time")
+    if feedback:
+        return pd.DataFrame(_follow_with_level(fields, feedback, shares, times), index, [*names, LEVEL])
+    return pd.DataFrame(fields[0].follow(shares, times), index, names)

@@ -54,6 +54,10 @@ class Program:
     def uses_chance(self) -> bool:
         return "chance" in names_read(*self.hooks.expressions)
 
+    @cached_property
+    def reads_payoffs(self) -> bool:
+        return "payoff" in names_read(*self.hooks.expressions)
+
     @property
     def may_fail(self) -> bool:
         return any("_fault" in writes for writes in (self.hooks.birth, *self.hooks.in_life))

@@ -77,7 +77,7 @@ def kernel_options(setup: Setup) -> KernelOptions:
     row_bytes = 4 * setup.setting("row_words") * setup.setting("first_spare")
     return replace(
         plan.options,
-        one_game=one_game,
+        one_game=one_game and not plan.environment,
         ranked_programs=ranked_programs(plan),
         prefetches=row_bytes > BEYOND_THE_CACHE,
     )

@@ -19,11 +19,15 @@ def _column_count(setup: Setup) -> int:
     return len(setup.plan.measures)
 
 
+def _always_needs_measures(plan: Plan) -> bool:
+    return plan.environment is not None or (plan.stop is not None and plan.stop.reads_measures)
+
+
 class Recording(BatchVariables):
     column_count = setting(INT, _column_count)
     generations = setting(INT, from_plan("generations"))
     record_every = setting(INT, from_plan("record_every"))
-    measures_always = setting(FLAG, lambda setup: bool(setup.plan.stop and setup.plan.stop.reads_measures))
+    measures_always = setting(FLAG, lambda setup: _always_needs_measures(setup.plan))
     record_count = scratch(INT)
     """Those made in this call."""
 

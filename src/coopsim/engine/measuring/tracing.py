@@ -115,7 +115,7 @@ def _usual_shape(cell: "Experiment", programs: tuple[Program, ...]) -> Hashable:
         (name, program, *scalar_genes(agent, arena), has_greedy_action(agent, program, arena))
         for (name, agent), program in zip(cell.agents.items(), programs, strict=True)
     )
-    extras = cell.relinking is None, cell.stop is None, cell.output, cell.only_largest_part
+    extras = not cell.relinking, not cell.stop, not cell.environment, cell.output, cell.only_largest_part
     return types, replace(arena, lowest_payoff=0.0, highest_payoff=1.0), extras
 
 

@@ -1,29 +1,52 @@
 """Make one agent of each type to stand for all of that type, and fill each run's payoff table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from coopsim.engine.match.pairs import play_pairs
+from coopsim.engine.match.tallies import EARNED
 from coopsim.engine.payoff_table.expected import expected_table, possible_numbers
 from coopsim.engine.store import Store
+from coopsim.experiment import Experiment
+from coopsim.experiment.environments import turned_around
 from coopsim.native.jit import run_stage, stage
 
 
 def fill_payoff_tables(store: Store) -> None:
     plan, setup = store.plan, store.setup
     _make_prototypes(store)
-    if plan.plays_for_table:
-        tables = _played_tables(store)
-    elif plan.is_grouped and not plan.is_pool:
+    if plan.is_grouped and not plan.is_pool:
         return  # Each type has a constant action, and the game is asked about each group.
+    tables = _tables(store, setup.cells)
+    if plan.environment:
+        _fill_for_every_level(store, tables)
+        return
     for number, cell in enumerate(setup.cells):
         runs = np.flatnonzero(setup.cell_of_run == number)
-        table, companies = (
-            (tables[number], None) if plan.plays_for_table else expected_table(cell, plan.programs)
-        )
-        store.set("payoff_table", table.reshape(-1, plan.tally_size), runs)
-        if companies is not None and plan.is_grouped:
+        store.set("payoff_table", tables[number].reshape(-1, plan.tally_size), runs)
+        if plan.is_grouped:
+            companies = expected_table(cell, plan.programs)[1]
             store.set("companies", companies, runs)
             store.set("company_count", len(companies), runs)
+
+
+def _tables(store: Store, cells: Sequence[Experiment]) -> Sequence[np.ndarray]:
+    if store.plan.plays_for_table:
+        return list(_played_tables(store))
+    return [expected_table(cell, store.plan.programs)[0] for cell in cells]
+
+
+def _fill_for_every_level(store: Store, depleted: Sequence[np.ndarray]) -> None:
+    """No type reacts to payoffs, so earnings are linear in the level. Each run gets a table of its own."""
+    plan, setup = store.plan, store.setup
+    if plan.plays_for_table:
+        for name in {"double_payoffs", "single_payoffs"} if plan.actions == 2 else {"double_payoffs"}:
+            store.set(name, store["payoff_ends"][:, 1::2])
+    replete = _tables(store, [turned_around(cell) for cell in setup.cells])
+    ends = np.stack([depleted, replete], axis=-1)[setup.cell_of_run]
+    store.set("earning_ends", ends[..., EARNED, :].reshape(setup.runs, -1))
+    store.attach_rows("payoff_table", ends[..., 0].reshape(setup.runs, -1, plan.tally_size).copy())
 
 
 def _make_prototypes(store: Store) -> None:

@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from coopsim.agents import Agent
+from coopsim.environments import Environment
 from coopsim.evolution import UpdateRule
 from coopsim.experiment import Experiment
 from coopsim.games import Game, PairGame
@@ -19,7 +20,7 @@ from coopsim.tracing.program import program_of
 
 def rules_of(cell: Experiment) -> list[Kinded]:
     rules: list[Kinded | None] = [cell.game, cell.population, cell.evolution, *cell.agents.values()]
-    rules += [*cell.measures.values(), *(cell.stop.rules if cell.stop else ())]
+    rules += [cell.environment, *cell.measures.values(), *(cell.stop.rules if cell.stop else ())]
     return [rule for rule in rules if rule is not None]
 
 
@@ -36,7 +37,7 @@ def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
     """What else in the cell the rule may depend on, and all that the engine takes from it."""
     from coopsim.engine import jitted_rule_of
 
-    if isinstance(rule, Measure | StoppingRule):
+    if isinstance(rule, Measure | StoppingRule | Environment):
         return _traced_use_of(rule, cell)
     arena, size = cell.arena, cell.population.node_count
     shape = arena.action_names, arena.roles, arena.cooperates
@@ -56,7 +57,7 @@ def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
     return None, [size]
 
 
-def _traced_use_of(rule: Measure | StoppingRule, cell: Experiment) -> tuple[Any, list[Any]]:
+def _traced_use_of(rule: Measure | StoppingRule | Environment, cell: Experiment) -> tuple[Any, list[Any]]:
     from coopsim import engine
 
     plan: Any = engine.plan_of(cell)
@@ -64,6 +65,8 @@ def _traced_use_of(rule: Measure | StoppingRule, cell: Experiment) -> tuple[Any,
     if isinstance(rule, StoppingRule):
         # All of a cell's stopping rules are traced as one, which knows a measure by its place.
         return (context, cell.stop, plan.measures), [plan.stop.meaning]
+    if isinstance(rule, Environment):
+        return plan.measures, [plan.environment.meaning]
     name = next(name for name, measure in cell.measures.items() if measure is rule)
     return context, [plan.traced_measures.meanings[name], rule.by_type, rule.categories(cell.arena)]
 

@@ -6,6 +6,7 @@ from itertools import product
 
 from coopsim.agents import Arena
 from coopsim.games import PairGame
+from coopsim.measure_names import LEVEL
 from coopsim.measures import Column, Measure
 from coopsim.mistakes import mistake
 from coopsim.runner.planning.proofs.scene import CellScene
@@ -19,6 +20,8 @@ def measure_bounds(scene: CellScene) -> dict[str, list[float]]:
     for name, traits in scene.types.items():
         bounds |= {f"{name}.{key}": [gene.low, gene.high] for key, gene in traits.genes.items()}
     bounds["path_length"] = [1, scene.plan.size - 1]
+    if scene.cell.environment:
+        bounds[LEVEL] = [0, 1]
     for column in scene.own_columns:
         if (ends := _range(end for arena in scene.arenas for end in _declared_bounds(column, arena))) != [
             -math.inf,

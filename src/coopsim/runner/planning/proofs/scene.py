@@ -19,7 +19,7 @@ class CellScene:
         self.cell, self.plan, self.arena = cell, plan, cell.arena
         self.evolution = None if is_start else cell.evolution
         self.relinks = not is_start and cell.relinking is not None and any(values_of(cell, "relinking.rate"))
-        self.is_open = bool(cell.start or (cell.schedule and not is_start))
+        self.is_open = bool(cell.start or cell.environment or (cell.schedule and not is_start))
         """Whether its agents or its numbers come from elsewhere than its tables, which then prove little."""
         self.counts = {} if cell.start else dict(zip(cell.agents, cell.type_counts(), strict=True))
         programs = dict(zip(cell.agents, plan.programs, strict=True))

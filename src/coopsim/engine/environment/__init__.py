@@ -1,0 +1,1 @@
+"""A level that changes between generations, and sets what the game pays."""
