@@ -8,6 +8,7 @@ from test_payoffs import assert_table_changes_nothing
 from twins import assert_engine_equals_plain, batch_of
 
 import coopsim as cs
+from coopsim.engine import plan
 from coopsim.engine.jitted.forms import is_pairwise, only_copies_fittest
 from coopsim.rules import GroupGame, ImitationRule
 
@@ -56,6 +57,22 @@ def experiment_of(population, rule, types=2, game=None, generations=5):
 def test_the_engine_equals_the_plain_simulator(experiment, is_small, shares_rows):
     batch = assert_engine_equals_plain(experiment, replicates=1)
     assert (batch.plan.has_small_situations, batch.store["situation_count"][0] > 0) == (is_small, shares_rows)
+
+
+@pytest.mark.parametrize(
+    ("population", "rule"),
+    [
+        (cs.ErdosRenyi(size=300, degree=2), FERMI.model_copy(update={"type_mutation_rate": 0.05})),
+        (cs.RandomRegular(size=300, degree=3), cs.DeathBirth()),
+        pytest.param(cs.Lattice(width=20, height=15), FERMI, marks=pytest.mark.slow),
+        pytest.param(cs.ErdosRenyi(size=300, degree=2), cs.DeathBirth(), marks=pytest.mark.slow),
+    ],
+)
+def test_fetching_ahead_changes_nothing(population, rule, monkeypatch):
+    """There are two blocks of events, and the random network has isolated nodes."""
+    monkeypatch.setattr(plan, "_FITS_CACHE", 1)
+    batch = assert_engine_equals_plain(experiment_of(population, rule), replicates=2)
+    assert batch.plan.fetches_ahead
 
 
 def test_groups_whose_payoffs_are_not_linear_share_no_rows(monkeypatch):

@@ -30,7 +30,7 @@ def check(cell: Experiment) -> None:
             "lower its size, degree or matches"
         )
     if plan.turn:
-        compile_turns(plan.turn, plan.facts)
+        compile_turns(plan)
     if plan.group_payoff:
         compile_group_payoff(plan.group_payoff)
 

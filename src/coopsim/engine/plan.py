@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from coopsim.engine.environment.tracing import TracedEnvironment, trace_environment
 from coopsim.engine.jitted.rules import JittedRule, jitted_rule_of
@@ -23,6 +23,7 @@ from coopsim.populations import Lattice, NetworkPopulation, Pool
 from coopsim.tracing.program import Program, program_of
 
 _WORTH_COMPILING = 64  # Smaller networks share code, which spares more time than it costs.
+_FITS_CACHE = 2**15  # The agents whose links and situations a core's cache holds.
 
 
 class Run(NamedTuple):
@@ -78,6 +79,10 @@ class Plan:
     """4 or 8 for a periodic lattice that stays as it is, and otherwise 0."""
     small_situation_count: int = 0
     """With a payoff table, the situations that agents can be in, if they are sure to fit a byte."""
+    fetches_ahead: bool = False
+    """Whether looked-up events would wait for memory, unless it were fetched before they need it."""
+    regular_degree: int = 0
+    """Then, on a network other than a torus, everyone's degree if that is sure to be the same."""
 
     @cached_property
     def measures(self) -> tuple[str, ...]:
@@ -131,7 +136,7 @@ class Plan:
         """What is compiled into an agent's turn. With a payoff table, reading these would be slow."""
         names = ["uses_payoff_table"]
         if self.uses_payoff_table:
-            names += ["is_pool", "is_asynchronous", "is_grouped"]
+            names += ["is_pool", "is_asynchronous", "is_grouped", "fetches_ahead", "regular_degree"]
         if self.uses_payoff_table and (self.is_pool or self.size >= _WORTH_COMPILING):
             names += ["is_weighted", "is_torus", "torus_degree", "has_small_situations"]
         return tuple((name, getattr(self, name)) for name in names)
@@ -168,8 +173,17 @@ def _plan(cell: Experiment) -> Plan:
     if plan.is_expected and not (is_settled and not (plan.is_grouped and plan.is_pool)):
         expected_table(cell, plan.programs)  # A cell with no exact mean is refused before any run.
     if plan.is_expected or (is_settled and can_use_payoff_table(phases_of(plan))):
-        return replace(plan, uses_payoff_table=True, small_situation_count=small_situation_count(cell))
-    return plan
+        plan = replace(plan, uses_payoff_table=True, small_situation_count=small_situation_count(cell))
+    return _with_fetching(plan, cell) if plan.looks_up_events and not plan.is_pool else plan
+
+
+def _with_fetching(plan: Plan, cell: Experiment) -> Plan:
+    """A torus has no links to fetch, so far more of it fits the cache."""
+    if plan.size <= _FITS_CACHE * (1 if not plan.is_torus else 16 if plan.has_small_situations else 2):
+        return plan
+    network = cast(NetworkPopulation, cell.population)
+    is_regular = network.is_regular and not (plan.relinks or plan.is_torus)
+    return replace(plan, fetches_ahead=True, regular_degree=is_regular * 2 * network.edge_count // plan.size)
 
 
 def _played_plan(cell: Experiment) -> Plan:

@@ -8,8 +8,9 @@ nobody new. So a rule only ever acts on fresh payoffs, as it does with a payoff 
 from collections.abc import Iterator
 
 from coopsim.engine.evolution.decisions import decide_block, forget_decisions
-from coopsim.engine.evolution.events import BLOCK, FITS_CACHE, draw_ahead
+from coopsim.engine.evolution.events import BLOCK, draw_ahead
 from coopsim.engine.evolution.fitness import keep_latest
+from coopsim.engine.evolution.models import find_models
 from coopsim.engine.evolution.selection import forget_rankings
 from coopsim.engine.evolution.turns import evolution_uses
 from coopsim.engine.loop import has_stopped, raise_if_interrupted
@@ -40,12 +41,12 @@ class Replays(RunVariables, when=lambda plan: plan.replays):
 @helper
 def _look_up_block(run: RunView, first: int, count: int) -> None:
     batch = run.batch
-    if batch.key_count:
-        draw_ahead(run, first, count)
+    draw_ahead(run, first, count)
+    if batch.remembers_decisions or batch.fetches_ahead:
+        find_models(run, count)
+    if batch.remembers_decisions:
         decide_block(run, first, count)
         return
-    if run.size > FITS_CACHE and not batch.is_pool:
-        draw_ahead(run, first, count)  # That brings the agents and their links into the cache.
     run.turn = first - 1
     while run.turn + 1 < first + count and not has_stopped(run):
         call_with(batch.take_turns, run.address, run.turn + 1, first + count)

@@ -10,7 +10,8 @@ and learn only from turns that ask for nothing else.
 
 import math
 
-from coopsim.engine.evolution.events import NONE
+from coopsim.engine.evolution.births import mutates
+from coopsim.engine.evolution.models import UNUSUAL, fetch_ahead, fetch_for_change
 from coopsim.engine.loop import has_stopped
 from coopsim.engine.payoff_table.numbering import type_bits
 from coopsim.engine.payoff_table.renewal import change_type, current_type
@@ -25,7 +26,7 @@ from coopsim.native.structs import HalfWordVar, Struct
 from coopsim.native.words import word
 
 _MOST_TYPES = 64
-_MOST_OWN_KEYS = 128  # More would crowd the network out of the cache.
+_MOST_OWN_KEYS = 320  # More would crowd the network out of the cache.
 
 
 class Span(Struct):
@@ -54,6 +55,7 @@ def _key_count(setup: Setup) -> int:
 
 
 class DecisionKeys(BatchVariables, when=remembers_decisions):
+    remembers_decisions = setting(FLAG, lambda setup: True)
     own_keys = setting(INT, _own_keys)
     key_count = setting(INT, _key_count)
 
@@ -96,7 +98,7 @@ def _take_turn(run: RunView, agent: int, model: int, chance: int) -> None:
     own, theirs = _key(run, agent, own_keys), _key(run, model, own_keys)
     run.has_asked_beyond_types = False
     call_with(batch.take_turns, run.address, run.turn, run.turn + 1)
-    if chance != NONE and (max(own, theirs) < own_keys or not run.has_asked_beyond_types):
+    if chance < UNUSUAL and (max(own, theirs) < own_keys or not run.has_asked_beyond_types):
         decision = STAYING if current_type(run, agent) == old_type else COPYING
         _widen(run.decisions[2 * (own * batch.key_count + theirs) + decision], chance)
 
@@ -105,12 +107,20 @@ def _take_turn(run: RunView, agent: int, model: int, chance: int) -> None:
 def decide_block(run: RunView, first: int, count: int) -> None:
     """Play the events that were drawn ahead, up to any that stops the run."""
     batch, own_keys = run.batch, _own_key_count(run)
+    has_many_keys = not (batch.has_small_situations or batch.is_pool)
+    for place in range(count if run.type_mutation_rate > 0 else 0):
+        batch.coming_chances[place] |= UNUSUAL * mutates(run, first + place, batch.coming_agents[place])
     for place in range(count):
+        fetch_ahead(run, place, False)
         agent, model, chance = (
             batch.coming_agents[place],
             batch.coming_models[place],
             batch.coming_chances[place],
         )
+        if has_many_keys and chance < UNUSUAL:
+            if current_type(run, agent) == current_type(run, model):
+                continue  # Copying would change nothing, and so many decisions do not fit the cache.
+            fetch_for_change(run, agent, model)
         pair = _key(run, agent, own_keys) * batch.key_count + _key(run, model, own_keys)
         if _holds(run.decisions[2 * pair + STAYING], chance):
             continue

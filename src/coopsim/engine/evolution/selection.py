@@ -10,9 +10,9 @@ from coopsim.engine.views import BatchView, RunView, helper_if
 from coopsim.native.elementary import bits_of, exp
 from coopsim.native.jit import helper, inline
 from coopsim.native.streams import below, uniform
-from coopsim.native.words import whole, word
 
 _REMEMBERED_BITS = 10
+_SPREADER = 0x61C8864680B583EB  # From the golden ratio, for Fibonacci hashing.
 
 
 def _leaves(setup: Setup) -> int:
@@ -58,7 +58,8 @@ def remembered_exp(batch: BatchView, exponent: float) -> float:
     """With a payoff table, the same few gaps in fitness come again and again."""
     if not batch.uses_payoff_table:
         return exp(exponent)
-    slot = whole(word(bits_of(exponent) >> 32) * 0x9E3779B9 >> 32 - _REMEMBERED_BITS)
+    # Every bit counts, since gaps that should be equal differ in the lowest.
+    slot = bits_of(exponent) * _SPREADER >> 64 - _REMEMBERED_BITS & 2**_REMEMBERED_BITS - 1
     if batch.exponents[slot] != exponent:
         batch.exponents[slot], batch.exponentials[slot] = exponent, exp(exponent)
     return batch.exponentials[slot]

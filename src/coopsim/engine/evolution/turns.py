@@ -6,7 +6,9 @@ from typing import Any
 from numba import int64
 
 from coopsim.engine.evolution import world  # noqa: F401  (It gives a run its methods.)
-from coopsim.engine.evolution.events import open_event
+from coopsim.engine.evolution.decisions import remembers_decisions
+from coopsim.engine.evolution.events import BLOCK, open_event
+from coopsim.engine.evolution.models import fetch_ahead
 from coopsim.engine.jitted.rules import JittedRule, compile_caller
 from coopsim.engine.match.carrying import carried_state
 from coopsim.engine.networks.adjacency import takes_part
@@ -48,7 +50,10 @@ def take_turns(address: int, start: int, stop: int) -> None:
     run = as_run(address)
     batch, fields = run.batch, as_fields(run.rule_fields)
     batch.current_run = run.index
-    for index in range(start, stop):
+    # `decide_block` asks for one turn, and fetches ahead itself. Without a loop, that turn sets up less.
+    for index in range(start, start + 1 if batch.remembers_decisions else stop):
+        if batch.fetches_ahead and not batch.remembers_decisions:
+            fetch_ahead(run, index & BLOCK - 1, True)
         if batch.is_asynchronous:
             run.turn, agent = index, open_event(run, index)
         else:
@@ -63,14 +68,18 @@ def take_turns(address: int, start: int, stop: int) -> None:
 
 
 @cache
-def compile_turns(rule: JittedRule, facts: Facts) -> int:
+def _compile(rule: JittedRule, facts: Facts) -> int:
     return compile_caller(
         rule, take_turns, (run_struct().pointer, int64), str(facts), as_run=caster(run_struct, facts)
     )
 
 
+def compile_turns(plan: Plan) -> int:
+    return _compile(plan.turn, (*plan.facts, ("remembers_decisions", remembers_decisions(plan))))
+
+
 class TurnCode(BatchVariables, when=lambda plan: plan.turn):
-    take_turns = setting(INT, lambda setup: compile_turns(setup.plan.turn, setup.plan.facts))
+    take_turns = setting(INT, lambda setup: compile_turns(setup.plan))
 
 
 class Turns(RunVariables, when=lambda plan: plan.turn):

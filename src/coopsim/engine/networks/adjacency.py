@@ -6,11 +6,12 @@ the far one. A node's slots run from neighbor_starts[node] to neighbor_starts[no
 A torus gives its neighbours by direction. It needs those lists only to seat matches.
 """
 
+from coopsim.engine.loop import from_plan
 from coopsim.engine.match.tallies import MATCHES
 from coopsim.engine.networks.torus import torus_neighbor
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
-from coopsim.engine.variables import INT, REAL, WORD, RunVariables, scratch, setting, state
+from coopsim.engine.variables import INT, REAL, WORD, BatchVariables, RunVariables, scratch, setting, state
 from coopsim.engine.views import RunView, as_batch, helper_if, run_at
 from coopsim.native.jit import helper, inline
 from coopsim.native.words import high_product, whole, word
@@ -33,6 +34,10 @@ class Edges(RunVariables, when=lists_edges):
     """For each slot, the end at which its own node lies."""
 
 
+class Regularity(BatchVariables):
+    regular_degree = setting(INT, from_plan("regular_degree"))
+
+
 class Weights(RunVariables, when=lambda plan: plan.is_weighted):
     edge_weights = setting(REAL, length=lambda setup: setup.edges, is_attached=True)
     summed_weights = scratch(REAL, per_end, is_attached=True)
@@ -45,7 +50,14 @@ def degree(run: RunView, agent: int) -> int:
         return run.size - 1
     if run.batch.is_torus:
         return run.batch.torus_degree
+    if run.batch.regular_degree:
+        return run.batch.regular_degree
     return run.neighbor_starts[agent + 1] - run.neighbor_starts[agent]
+
+
+@inline
+def first_slot(run: RunView, agent: int) -> int:
+    return agent * run.batch.regular_degree if run.batch.regular_degree else run.neighbor_starts[agent]
 
 
 @inline
@@ -54,7 +66,7 @@ def neighbor(run: RunView, agent: int, index: int) -> int:
         return index + (index >= agent)
     if run.batch.is_torus:
         return torus_neighbor(run, agent, index)
-    return run.neighbors[run.neighbor_starts[agent] + index]
+    return run.neighbors[first_slot(run, agent) + index]
 
 
 @helper_if("is_weighted")
@@ -93,7 +105,7 @@ def takes_part(run: RunView, agent: int) -> bool:
         return (
             run.batch.is_asynchronous or run.batch.uses_payoff_table or run.latest_tallies[agent, MATCHES] > 0
         )
-    return run.batch.is_torus or run.neighbor_starts[agent + 1] > run.neighbor_starts[agent]
+    return degree(run, agent) > 0
 
 
 @helper
