@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -116,7 +117,22 @@ class GroupMatches:
 def _multinomial(
     count: int, options: list[int], chances: np.ndarray
 ) -> Iterator[tuple[list[tuple[int, int]], float]]:
+    from coopsim.native.elementary import (
+        exp,
+        log,
+    )  # It imports numba, which most of the theory does not need.
+
+    logs = {option: float(log(chances[option])) for option in options}
     for takers in compositions(count, len(options)).tolist():
         split = [(option, taken) for option, taken in zip(options, takers, strict=True) if taken]
-        logs = (taken * math.log(chances[option]) - math.lgamma(taken + 1) for option, taken in split)
-        yield split, math.exp(math.lgamma(count + 1) + sum(logs))
+        terms = (taken * logs[option] - _log_factorial(taken) for option, taken in split)
+        yield split, float(exp(math.fsum([_log_factorial(count), *terms])))
+
+
+@cache
+def _log_factorial(number: int) -> float:
+    from coopsim.native.elementary import log
+
+    factorial = math.factorial(number)
+    doublings = max(factorial.bit_length() - 1000, 0)  # The rest fits a float.
+    return float(log(float(factorial >> doublings)) + doublings * log(2.0))

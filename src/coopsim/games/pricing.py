@@ -1,4 +1,4 @@
-import math
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from coopsim.games.base import MOST_ACTIONS, PairGame
 
 _NASH_STEPS = 30  # each step cuts the error to a quarter or less
+_NEWTON_STEPS = 10
 _LEAST_GAP = 1e-9  # a smaller relative gap between the two profits would be mostly rounding
 
 
@@ -45,28 +46,21 @@ class Pricing(PairGame):
 
     def profit(self, price: Any, other_price: Any) -> Any:
         """A firm's profit at any prices, on the grid or not. They may be arrays."""
-        own, other = (np.subtract(self.quality, p) / self.differentiation for p in (price, other_price))
-        everything = np.logaddexp(np.logaddexp(own, other), self.outside_quality / self.differentiation)
-        return np.subtract(price, self.cost) * np.exp(own - everything)
+        # The other two terms of the demand, each divided by the firm's own.
+        other = np.subtract(price, other_price) / self.differentiation
+        outside = (np.subtract(price, self.quality) + self.outside_quality) / self.differentiation
+        with np.errstate(over="ignore"):
+            return np.subtract(price, self.cost) / (1 + _exp(other) + _exp(outside))
 
     @property
     def nash_price(self) -> float:
         """The equilibrium of one round, if any price may be set."""
-        from scipy.special import expit
-
-        markup = 1.0  # in units of differentiation
-        for _ in range(_NASH_STEPS):
-            markup = 1 + float(expit(self._surplus - markup))
-        return self.cost + self.differentiation * markup
+        return self.cost + self.differentiation * _nash_markup(self._surplus)
 
     @property
     def monopoly_price(self) -> float:
         """The price that earns the two firms most together."""
-        from scipy.special import wrightomega
-
-        # Wright's omega function solves markup = 1 + 2 exp(surplus - markup).
-        markup = 1 + float(wrightomega(self._surplus - 1 + math.log(2)))
-        return self.cost + self.differentiation * markup
+        return self.cost + self.differentiation * _monopoly_markup(self._surplus)
 
     @property
     def nash_profit(self) -> float:
@@ -99,3 +93,32 @@ class Pricing(PairGame):
     @property
     def _surplus(self) -> float:
         return (self.quality - self.cost - self.outside_quality) / self.differentiation
+
+
+def _exp(x: Any) -> Any:
+    """The engine's own, which every machine rounds alike, for a number or an array."""
+    from coopsim.native.elementary import exp  # It imports numba, which most descriptions do not need.
+
+    with np.errstate(over="ignore", under="ignore"):
+        return np.vectorize(exp, otypes=[float])(x)
+
+
+@lru_cache(maxsize=1024)
+def _nash_markup(surplus: float) -> float:
+    """In units of differentiation."""
+    markup = 1.0
+    for _ in range(_NASH_STEPS):
+        markup = 1 + 1 / (1 + float(_exp(markup - surplus)))
+    return markup
+
+
+@lru_cache(maxsize=1024)
+def _monopoly_markup(surplus: float) -> float:
+    """It is 1 + 2 exp(surplus - markup). Newton's method solves that as excess + log(excess) = level."""
+    from coopsim.native.elementary import exp, log
+
+    level = max(surplus - 1 + log(2.0), -40.0)  # Below that, the excess is lost beside 1.
+    excess = level if level > 1 else exp(level)
+    for _ in range(_NEWTON_STEPS):
+        excess *= (1 + level - log(excess)) / (1 + excess)
+    return float(1 + excess)
