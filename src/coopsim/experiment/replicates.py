@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
-from coopsim.frozen import FrozenMap, frozen, is_list
+from coopsim.frozen import FrozenMap, dotted_items, frozen, is_list
 from coopsim.genes import read_numbers
 from coopsim.mistakes import mistake, under
 from coopsim.spec import Spec
@@ -19,14 +19,11 @@ def _read_half_widths(table: Any) -> FrozenMap[float]:
             "must give some measures the half-widths of their intervals, as in { payoff = 0.02 }"
         )
     widths: dict[str, float] = {}
-    for name, width in table.items():
-        with under(str(name)):
-            if isinstance(width, Mapping):  # TOML reads a dotted key without quotes as nested tables.
-                widths |= {f"{name}.{key}": item for key, item in _read_half_widths(width).items()}
-            elif isinstance(width, str | bool) or is_list(width) or read_numbers(width) <= 0:
+    for name, width in dotted_items(table, bool):
+        with under(name):
+            if isinstance(width, str | bool | Mapping) or is_list(width) or read_numbers(width) <= 0:
                 raise ValueError("must be a number above 0")
-            else:
-                widths[str(name)] = float(width)
+        widths[name] = float(width)
     return FrozenMap(widths)
 
 

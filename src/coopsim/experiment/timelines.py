@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from coopsim.frozen import FrozenMap, frozen
+from coopsim.frozen import FrozenMap, dotted_items, frozen
 from coopsim.mistakes import mistake, shown, suggestion, under
 from coopsim.spec import Spec
 
@@ -67,7 +67,7 @@ def read_schedule(schedule: Any) -> FrozenMap[Timeline]:
     if isinstance(schedule, FrozenMap) and all(isinstance(item, Timeline) for item in schedule.values()):
         return schedule
     read = {}
-    for key, timeline in _by_dotted_key({} if schedule is None or schedule is False else schedule, ""):
+    for key, timeline in _by_dotted_key({} if schedule is None or schedule is False else schedule):
         if key in read:
             raise mistake(key, "is given twice; keep one")
         with under(key):
@@ -79,20 +79,25 @@ def read_schedule(schedule: Any) -> FrozenMap[Timeline]:
     return FrozenMap(read)
 
 
-def _by_dotted_key(table: Any, key: str) -> Iterator[tuple[str, Any]]:
-    """TOML reads a dotted key without quotes as nested tables."""
-    is_timeline = isinstance(table, Timeline) or (
-        isinstance(table, Mapping)
-        and any(not isinstance(item, Mapping | Timeline) for item in table.values())
-    )
-    if is_timeline and "." in key:
-        yield key, table
-    elif isinstance(table, Mapping):
-        for name, item in table.items():
-            yield from _by_dotted_key(item, f"{key}.{name}" if key else str(name))
-    else:
-        problem = f'each key needs a table, as in "match.noise" = {_EXAMPLE}, not {shown(table)}'
-        raise mistake(key, problem) if key else ValueError(problem)
+def _by_dotted_key(schedule: Any) -> Iterator[tuple[str, Any]]:
+    if not isinstance(schedule, Mapping):
+        raise ValueError(_needs_table(schedule))
+    for name, item in schedule.items():
+        # A key with no dot names a table of the experiment, so what it holds is never a timeline.
+        is_table = isinstance(item, Mapping) and "." not in str(name)
+        table, prefix = (item, f"{name}.") if is_table else ({name: item}, "")
+        for key, timeline in dotted_items(table, _holds_only_tables, prefix):
+            if "." not in key or not isinstance(timeline, Mapping | Timeline):
+                raise mistake(key, _needs_table(timeline))
+            yield key, timeline
+
+
+def _holds_only_tables(table: Mapping[str, Any]) -> bool:
+    return all(isinstance(item, Mapping | Timeline) for item in table.values())
+
+
+def _needs_table(value: Any) -> str:
+    return f'each key needs a table, as in "match.noise" = {_EXAMPLE}, not {shown(value)}'
 
 
 def edited_schedule(schedule: Any, settings: Mapping[tuple[str, ...], Any]) -> dict[str, Any]:
