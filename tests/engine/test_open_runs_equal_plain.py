@@ -76,6 +76,25 @@ def test_from_a_payoff_table_to_matches_and_back(rule):
     )
 
 
+def test_mutants_are_still_paid_after_mutation_has_ended():
+    experiment = cs.Experiment(
+        population=cs.Lattice(width=5, height=5),
+        match=cs.Match(rounds=2),
+        agents={
+            "resident": cs.FixedStrategy(strategy="cooperator"),
+            "mutant": cs.FixedStrategy(strategy="defector", count=0),
+        },
+        evolution=cs.Fermi(type_mutation_rate=0.2),
+        schedule={
+            "evolution.type_mutation_rate": {"at": [2], "values": [0.0]},
+            "game.T": {"at": [3], "values": [4.0]},
+        },
+        generations=5,
+        seed=1,
+    )
+    assert assert_engine_equals_plain(experiment, replicates=1).counts()[0, 1] > 0
+
+
 def test_learning_that_stops_and_goes_on():
     first = draw_experiment(SETUPS["sarsa"], "tournament", 0)
     schedule = {"agents.type0.learning_rate": {"at": [0, 2, 4], "values": [0.3, 0, 0.2]}}

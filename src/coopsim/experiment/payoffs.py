@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from coopsim.experiment.periods import values_of
 from coopsim.mistakes import mistake
 from coopsim.populations import NetworkPopulation, Pool
 from coopsim.tracing.program import Program, program_of
@@ -17,7 +16,9 @@ Payoffs = Literal["sampled", "expected"]
 
 def possible_types(cell: "Experiment") -> list[str]:
     """The types that may be there at the start, or that mutation can bring."""
-    if cell.start or (cell.evolution and any(values_of(cell, "evolution.type_mutation_rate"))):
+    # A later period no longer knows the first rate, but a rate that is scheduled is above 0 at some time.
+    is_scheduled = "evolution.type_mutation_rate" in cell.schedule
+    if cell.start or is_scheduled or (cell.evolution and cell.evolution.type_mutation_rate):
         return list(cell.agents)
     return [name for name, count in zip(cell.agents, cell.type_counts(), strict=True) if count]
 
