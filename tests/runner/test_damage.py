@@ -1,6 +1,8 @@
 """A flipped bit never gives a wrong number."""
 
+import gc
 import json
+import weakref
 from types import SimpleNamespace
 
 import pandas as pd
@@ -75,6 +77,22 @@ def test_one_cell_is_read_without_checking_the_others(tmp_path, monkeypatch):
     assert len(checked) == 1
     with pytest.raises(cs.ExperimentError, match="row group 0 is damaged"):
         _ = results.series
+
+
+def test_rows_that_were_read_are_freed_without_the_collector(tmp_path, monkeypatch):
+    results, groups, read = cs.run(small(), out=tmp_path, report=False), [], pq.ParquetFile.read_row_group
+
+    def watched(*args, **options):
+        groups.append(weakref.ref(rows := read(*args, **options)))
+        return rows
+
+    monkeypatch.setattr(pq.ParquetFile, "read_row_group", watched)
+    gc.disable()
+    try:
+        assert len(results.agents_of(0, 0)) > 0
+        assert groups and all(group() is None for group in groups)
+    finally:
+        gc.enable()
 
 
 def test_a_damaged_table_is_never_copied_into_a_new_one_and_can_be_made_again(tmp_path):
