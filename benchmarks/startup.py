@@ -2,9 +2,10 @@
 
 Each time is a whole process's. The tiny run is the main model with 20 agents, 2 replicates and 10
 generations. The first run starts from an empty `NUMBA_CACHE_DIR` and is timed once; the others are the best
-of five.
+of five. coopsim's bytecode is written first, as pip does for the packages that it installs.
 """
 
+import compileall
 import os
 import re
 import subprocess
@@ -14,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from unittest.mock import patch
 
+import coopsim
 from benchmarks.figures import Figure
 from benchmarks.models import main_model
 from benchmarks.timing import Effort, in_fresh_process, play, timed
@@ -51,6 +53,7 @@ def _compilations() -> int:
 
 def measure(effort: Effort) -> Iterator[Figure]:
     repeats, imports = effort.repeats(5), "Importing numba and pandas"
+    compileall.compile_dir(Path(coopsim.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, NUMBA_CACHE_DIR=f"{folder}/cache"):
         file = Path(folder, "tiny.toml")
         file.write_text(main_model(**TINY).to_toml(), encoding="utf-8")
