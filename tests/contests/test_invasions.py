@@ -251,6 +251,13 @@ def test_each_random_network_is_invaded_in_its_own_largest_part(tmp_path):
         assert nx.utils.edges_equal(kept.network(0, run).to_networkx().edges, part.edges)
 
 
+def test_each_random_network_is_drawn_once(monkeypatch):
+    drawn, build = [], cs.ErdosRenyi.build
+    monkeypatch.setattr(cs.ErdosRenyi, "build", lambda *args: drawn.append(args[2]) or build(*args))
+    invade(population=cs.ErdosRenyi(size=12, degree=6), runs=10)
+    assert [replicate for replicate in drawn if replicate] == [*range(1, 10)]  # The first is also tried out.
+
+
 def test_a_schedule_follows_the_types_into_their_roles():
     agents = {"calm": cs.FixedStrategy(strategy=1.0), "fickle": cs.FixedStrategy(strategy=1.0)}
     schedule = {"agents.fickle.strategy": {"at": [0, 2], "values": [0.5, 0.0]}}

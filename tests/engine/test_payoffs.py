@@ -170,9 +170,7 @@ def assert_table_changes_nothing(experiment, monkeypatch):
         with monkeypatch.context() as patch:
             if not is_on:
                 patch.setattr(plan, "can_use_payoff_table", lambda *_: False)
-            plan._plan.cache_clear()
             batch = batch_of(experiment, 3)
-            plan._plan.cache_clear()
         assert batch.plan.uses_payoff_table == is_on
         measures = batch.advance(experiment.generations)[1]
         outcomes.append((measures, batch.agents(2), batch.network(2).edges))

@@ -26,8 +26,8 @@ def watch(monkeypatch):
     seen = SimpleNamespace(runs=[], threads=[], generations=0, before=lambda runs, batch: None)
 
     class Watched(engine.Batch):
-        def __init__(self, runs, threads=1):
-            super().__init__(runs, threads=threads)
+        def __init__(self, runs, threads=1, **options):
+            super().__init__(runs, threads=threads, **options)
             self.watched = [(run.experiment.match.noise, run.replicate) for run in runs]
             seen.runs += self.watched
             seen.threads.append(threads)

@@ -139,10 +139,7 @@ class Agent(Kinded):
 
     def parameters(self, arena: Arena) -> dict[str, Any]:
         """The numbers and genes that `me` carries, in the order of the genome."""
-        values = {
-            name: getattr(self, name) for name in type(self).model_fields if self.heritable_bounds(name)
-        }
-        return {name: value for name, value in values.items() if value is not None}
+        return {name: value for name in self._heritable_names() if (value := getattr(self, name)) is not None}
 
     def genes(self, arena: Arena) -> dict[str, Gene]:
         return {name: value for name, value in self.parameters(arena).items() if isinstance(value, Gene)}
@@ -177,6 +174,11 @@ class Agent(Kinded):
         """The lowest and highest value of a field, or None if it is not heritable."""
         extra = cls.model_fields[name].json_schema_extra
         return extra.get("heritable") if isinstance(extra, dict) else None
+
+    @classmethod
+    @cache
+    def _heritable_names(cls) -> tuple[str, ...]:
+        return tuple(filter(cls.heritable_bounds, cls.model_fields))
 
     @field_validator("*")
     @classmethod

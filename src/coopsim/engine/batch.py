@@ -8,12 +8,12 @@ import numpy as np
 from coopsim.engine.agents.founding import found_anew, found_with_types
 from coopsim.engine.agents.reading import read_agents
 from coopsim.engine.agents.starting import found_on_start, seeds_of
-from coopsim.engine.changing import Carried, changes_agents
+from coopsim.engine.changing import Carried, changes_agents, changes_payoff_table
 from coopsim.engine.kernels.threads import WaveThreads
 from coopsim.engine.loop import Failure, Fault, Stopped, advance
 from coopsim.engine.measuring.functions import FunctionCalls
 from coopsim.engine.measuring.series import attach_records, summary_values
-from coopsim.engine.networks.building import Networks
+from coopsim.engine.networks.building import Built, Networks
 from coopsim.engine.payoff_table.filling import fill_payoff_tables
 from coopsim.engine.phases import phases_of
 from coopsim.engine.plan import Run, plan_of
@@ -33,8 +33,10 @@ from coopsim.tracing.traced_agent import FAULTS
 class Batch:
     """Runs with equal `batch_key`. No result depends on the batch, the lanes, the threads or the steps."""
 
-    def __init__(self, runs: Sequence[Run], lanes: int | None = None, threads: int = 1) -> None:
-        self.runs = Runs.of(runs)
+    def __init__(
+        self, runs: Sequence[Run], lanes: int | None = None, threads: int = 1, built: Built | None = None
+    ) -> None:
+        self.runs, self._built = Runs.of(runs), built or {}
         self._lanes, self._thread_count = lanes, threads
         self._advance, self._is_interrupted = stage(advance), False
         cells = self.runs.cells
@@ -65,7 +67,7 @@ class Batch:
         if IS_CHECKED:
             store.set("permissions", store.permissions)
         self._threads = WaveThreads(store) if setup.threads > 1 else None
-        self._networks = None if plan.is_pool else Networks(store, runs)
+        self._networks = None if plan.is_pool else Networks(store, runs, self._built)
         self._functions = FunctionCalls(store, runs, self._networks)
         if plan.uses_payoff_table:
             fill_payoff_tables(store)
@@ -83,9 +85,8 @@ class Batch:
         keeps_plan = setup.plan == self.plan
         carried = Carried(self.store, will_rewrite_rows=not keeps_plan or changes_agents(before, setup))
         if keeps_plan:
-            self.store.setup = setup
-            self.store.fill()
-            if self.plan.uses_payoff_table:
+            self.store.change_to(setup)
+            if self.plan.uses_payoff_table and changes_payoff_table(before, cell):
                 fill_payoff_tables(self.store)
         else:
             self._make_store(setup)
@@ -172,9 +173,9 @@ class Batch:
         """The number of agents, by run and type."""
         return self.store["counts"].copy()
 
-    def agents(self, index: int) -> dict[str, np.ndarray]:
-        """Columns that describe one run's agents, as its latest generation left them."""
-        return read_agents(self.store, index, self._networks)
+    def agents(self, index: int, count: int = 1) -> dict[str, np.ndarray]:
+        """Columns of the agents of `count` runs of one cell, as their latest generation left them."""
+        return read_agents(self.store, index, self._networks, count)
 
     def network(self, index: int) -> Network | None:
         network = self._networks.network(index) if self._networks else None

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from coopsim.engine.agents.genes import all_code_words
 from coopsim.engine.agents.reading import read_variables
 from coopsim.engine.agents.writing import write_agents
-from coopsim.engine.match.tallies import EARNED
 from coopsim.engine.payoff_table.situations import tallies_of_agents
 from coopsim.engine.setup import Setup
 from coopsim.engine.shortcuts import SITUATIONS
 from coopsim.engine.store import Store, variables_of
 from coopsim.engine.variables import declared
 from coopsim.experiment import Experiment
+from coopsim.experiment.payoffs import possible_types
 from coopsim.tracing.hooks import names_read
 from coopsim.tracing.layout import HEADER
 
@@ -21,6 +22,12 @@ def changes_agents(before: Experiment, setup: Setup) -> bool:
     """Whether a type has other parameters now, or has tables that start from the game's range of payoffs."""
     births = (value for program in setup.plan.distinct_programs for value in program.hooks.birth.values())
     return setup.cells[0].agents != before.agents or not {"lowest", "highest"}.isdisjoint(names_read(*births))
+
+
+def changes_payoff_table(before: Experiment, after: Experiment) -> bool:
+    """An environment's table follows its level, and is always filled again."""
+    old, new = ((cell.game, cell.match, cell.agents, possible_types(cell)) for cell in (before, after))
+    return old != new or after.environment is not None
 
 
 class Carried:
@@ -55,12 +62,9 @@ class Carried:
         """The store has the new settings, and agents of the same types."""
         arrays = store.state()
         for name, array in self._state.items():
-            if name.endswith("tallies"):
-                store[name][:, : store.plan.size] = array
-            elif name in arrays:
-                arrays[name][...] = array
-            elif name in declared() and declared()[name].otherwise in arrays:
-                store[name][...] = array
+            if name in arrays or (name in declared() and declared()[name].otherwise in arrays):
+                # There may be more rows of tallies than agents.
+                (arrays[name] if name in arrays else store[name])[*map(slice, array.shape)] = array
         for variable in variables_of(store.plan):
             if variable.resets:
                 store[variable.name][...] = variable.start
@@ -76,17 +80,14 @@ def _code_places(store: Store) -> Iterator[tuple[np.ndarray, slice]]:
     """For each type, where its genes' bits lie. They may be finer than the values in single precision."""
     [cell] = store.setup.cells
     for number, (agent, program) in enumerate(zip(cell.agents.values(), store.plan.programs, strict=True)):
-        layout, genes = program.layout, agent.genes(cell.arena)
-        count = sum(layout.fields[name].words for name, gene in genes.items() if gene.bits)
         if store.plan.plays_matches:
-            yield np.flatnonzero(store["types"] == number), slice(layout.words, layout.words + count)
+            words = all_code_words(agent.genes(cell.arena), program.layout)
+            yield np.flatnonzero(store["types"] == number), words
 
 
 def _rescale_earnings(arrays: dict[str, np.ndarray], before: Experiment, after: Experiment) -> None:
     """Earnings are sums over a match, and will now be divided by the new length of one."""
     if (ratio := after.match.expected_rounds / before.match.expected_rounds) != 1:
         for name, array in arrays.items():
-            if name.endswith("tallies"):
-                array[..., EARNED] *= ratio
-            elif name.startswith("edge_payoffs"):
-                array *= ratio
+            if (columns := declared()[name.partition(".")[0]].earnings) is not None:
+                array[..., columns] *= ratio

@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple, cast
 
+from coopsim.engine.caching import cached_by
 from coopsim.engine.environment.tracing import TracedEnvironment, trace_environment
 from coopsim.engine.jitted.rules import JittedRule, jitted_rule_of
 from coopsim.engine.match.options import KernelOptions
@@ -20,7 +21,7 @@ from coopsim.experiment.payoffs import has_own_tables
 from coopsim.games import GroupGame
 from coopsim.native.structs import Facts
 from coopsim.populations import Lattice, NetworkPopulation, Pool
-from coopsim.tracing.program import Program, program_of
+from coopsim.tracing.program import Program, TracingScope, program_of, tracing_scope
 
 _WORTH_COMPILING = 64  # Smaller networks share code, which spares more time than it costs.
 _FITS_CACHE = 2**15  # The agents whose links and situations a core's cache holds.
@@ -151,10 +152,7 @@ class Plan:
 
 
 def plan_of(cell: Experiment) -> Plan:
-    stopping = cell.stop.every_rule if cell.stop else ()
-    tables = (cell.game, cell.environment, cell.evolution)
-    parts = (*tables, *cell.agents.values(), *cell.measures.values(), *stopping)
-    return (_plan if all(part is None or part.is_built_in() for part in parts) else _plan.__wrapped__)(cell)
+    return _plan(cell, tracing_scope())
 
 
 def batch_key(cell: Experiment) -> Hashable:
@@ -166,8 +164,9 @@ def measure_names(cell: Experiment) -> list[str]:
     return list(plan_of(cell).measures)
 
 
-@lru_cache(maxsize=1)  # Whoever plans a sweep asks several things of each cell in turn.
-def _plan(cell: Experiment) -> Plan:
+@cached_by(lambda cell, scope: (id(cell), scope), maxsize=1)
+def _plan(cell: Experiment, scope: TracingScope) -> Plan:
+    """Whoever plans a sweep asks several things of each cell in turn. A user's rules hold for one scope."""
     plan = _played_plan(cell)
     is_settled = plan.match_uses.is_empty and has_table_of_outcomes(cell, plan.programs)
     if plan.is_expected and not (is_settled and not (plan.is_grouped and plan.is_pool)):

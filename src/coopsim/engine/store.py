@@ -1,6 +1,6 @@
 """The memory of a batch. All that is here follows from the declarations, and names no variable."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,6 +12,7 @@ from coopsim.engine.variables import Variable, declared
 from coopsim.engine.views import batch_struct, run_struct
 from coopsim.experiment import Experiment
 from coopsim.native.checking import IS_CHECKED, WRITABLE
+from coopsim.native.numba_compat import compiler_lock
 
 CACHE_LINE = 64  # bytes
 _WITH_TEMPORARIES = 1.1  # Filling a variable takes a little more for a moment.
@@ -22,6 +23,10 @@ Chosen = int | slice | np.ndarray
 @lru_cache(maxsize=64)
 def variables_of(plan: Plan) -> tuple[Variable, ...]:
     return tuple(variable for variable in declared().values() if variable.when(plan))
+
+
+def _filled(plan: Plan, scope: str) -> list[Variable]:
+    return [variable for variable in variables_of(plan) if variable.value and variable.scope == scope]
 
 
 def estimate_bytes(setup: Setup) -> tuple[int, int]:
@@ -65,7 +70,10 @@ class Store:
         for variable in declared().values():
             if variable.otherwise in self._arrays and variable.name not in self._arrays:
                 self._share(variable, variable.otherwise)
-        self.fill()
+        with compiler_lock:  # Otherwise each of several threads would trace the same kernels.
+            for variable in _filled(self.plan, "batch"):
+                self.set(variable.name, setup.setting(variable.name))
+        self._fill_runs(_filled(self.plan, "run"))
 
     @property
     def run_addresses(self) -> np.ndarray:
@@ -80,18 +88,19 @@ class Store:
         """One of the batch's whole numbers."""
         return int(self[name][0])
 
-    def fill(self) -> None:
-        """Give each variable that has a value that value."""
-        setup = self.setup
+    def change_to(self, setup: Setup) -> None:
+        """Take the settings of another period of the store's one cell, which has the same plan."""
+        [before], [after], earlier, self.setup = self.setup.cells, setup.cells, self.setup, setup
+        for variable in _filled(self.plan, "batch") if IS_CHECKED else ():
+            assert np.array_equal(setup.setting(variable.name), earlier.setting(variable.name)), variable.name
+        differs = cache(lambda key: key(before) != key(after))
+        self._fill_runs(variable for variable in _filled(self.plan, "run") if differs(variable.depends_on))
+
+    def _fill_runs(self, variables: Iterable[Variable]) -> None:
         groups = cache(self.group_cells)
-        for variable in variables_of(self.plan):
-            if variable.value is None:
-                continue
-            if variable.scope == "batch":
-                self.set(variable.name, setup.setting(variable.name))
-            else:
-                for cell, runs in groups(variable.depends_on):
-                    self.set(variable.name, variable.value(cell, self.plan), runs)
+        for variable in variables:
+            for cell, runs in groups(variable.depends_on):
+                self.set(variable.name, variable.value(cell, self.plan), runs)  # type: ignore[misc]
 
     def group_cells(self, key: Callable[[Experiment], Hashable]) -> list[tuple[Experiment, np.ndarray]]:
         """For each key, one cell that has it, and the runs of all that do."""

@@ -45,7 +45,7 @@ def per_type(setup: "Setup") -> int:
 
 def agents_and_arena(cell: "Experiment") -> Hashable:
     """The cells of a sweep share the tables in which they do not differ."""
-    return id(cell.game), id(cell.population), *map(id, cell.agents.values())
+    return cell.arena, *map(id, cell.agents.values())
 
 
 @dataclass(frozen=True)
@@ -57,12 +57,17 @@ class Variable:
     width: str | None = None
     """For two dimensions, the name of the batch's setting that gives the length of a row."""
     value: Callable[..., Any] | None = None
-    """What fills it: a function of the setup for a batch's, and of the cell and the plan for a run's."""
+    """What fills it: a function of the setup for a batch's, and of the cell and the plan for a run's.
+
+    A batch's must not depend on a number that a schedule can change, except through the plan.
+    """
     depends_on: Callable[["Experiment"], Hashable] = id
-    """For a run's `value`. Cells that agree in this share one call, which makes a large sweep quicker."""
+    """For a run's `value`. Cells that agree in this share one call, in a sweep or over a schedule."""
     start: float = 0
     resets: bool = False
     """Whether it returns to `start` when the settings change, since it rests on them."""
+    earnings: int | slice | None = None
+    """Which of its columns are sums of payoffs over a match, and so grow with a match's length."""
     when: Condition = always
     """Whether a plan has it. Otherwise it is 0 and takes no memory."""
     otherwise: str | None = None

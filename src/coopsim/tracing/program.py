@@ -92,17 +92,29 @@ class Program:
         return [name for name, table in self.layout.tables.items() if table.lasts in spans]
 
 
-_known: ContextVar[dict[tuple[int, Arena], Program]] = ContextVar("known")
+class TracingScope:
+    """A stretch of time in which no user's rule can change."""
+
+    def __init__(self) -> None:
+        self.programs: dict[tuple[int, Arena], Program] = {}
+
+
+_scope: ContextVar[TracingScope] = ContextVar("scope")
+
+
+def tracing_scope() -> TracingScope:
+    """Outside `tracing_once`, each call gives a new one."""
+    return _scope.get(TracingScope())
 
 
 @contextmanager
 def tracing_once() -> Iterator[None]:
     """While no user's code can change a global, as in planning a sweep, their rules are traced only once."""
-    token = _known.set({})
+    token = _scope.set(TracingScope())
     try:
         yield
     finally:
-        _known.reset(token)
+        _scope.reset(token)
 
 
 def program_of(name: str, agent: Agent, arena: Arena) -> Program:
@@ -111,7 +123,7 @@ def program_of(name: str, agent: Agent, arena: Arena) -> Program:
     try:
         if agent.is_built_in():
             return _built_in_program(agent, arena)
-        known = _known.get({})
+        known = tracing_scope().programs
         if (key := (id(agent), arena)) not in known:
             known[key] = _users_program(agent, arena)
         return known[key]

@@ -1,6 +1,10 @@
 """Which types of agent the first table describes, and so have a greedy action and a strategy's label."""
 
+from functools import lru_cache
+from typing import Any
+
 from coopsim.agents import Agent, Arena, FixedStrategy
+from coopsim.frozen import frozen
 from coopsim.genes import Gene
 from coopsim.tracing.inspection import is_users
 from coopsim.tracing.probes import plays_by_first_table
@@ -12,9 +16,12 @@ def has_greedy_action(agent: Agent, program: Program, arena: Arena) -> bool:
         chances = agent.probabilities(arena)
         if ((chances == chances.max(axis=1, keepdims=True)).sum(axis=1) > 1).any():
             return False  # it tosses a coin, and always will
-    return not is_users(agent.choose.__module__) or plays_by_first_table(
-        agent.parameters(arena), program.layout, program.hooks
-    )
+    return not is_users(agent.choose.__module__) or _probe(program, frozen(agent.parameters(arena)))
+
+
+@lru_cache(maxsize=256)
+def _probe(program: Program, parameters: Any) -> bool:
+    return plays_by_first_table(parameters, program.layout, program.hooks)
 
 
 def has_strategy(agent: Agent, program: Program, arena: Arena) -> bool:

@@ -7,7 +7,7 @@ from coopsim.engine.kernels.dispatch import run_for_agents
 from coopsim.engine.loop import stream_key
 from coopsim.engine.plan import Plan
 from coopsim.engine.store import Store
-from coopsim.engine.variables import INT, WORD, RunVariables, agents_and_arena, per_agent, setting
+from coopsim.engine.variables import INT, WORD, RunVariables, per_agent, setting
 from coopsim.engine.views import as_batch, run_at
 from coopsim.experiment import Experiment
 from coopsim.native.jit import run_stage, stage
@@ -44,7 +44,7 @@ class Founding(RunVariables):
 
 def found_anew(store: Store) -> None:
     """Place the types as each cell says."""
-    for cell, runs in store.group_cells(agents_and_arena):
+    for cell, runs in store.group_cells(lambda cell: (id(cell.population), *map(id, cell.agents.values()))):
         nodes = _shuffled_nodes(cell, store.plan)
         store.set("unshuffled_types", _unshuffled_types(cell, store.plan), runs)
         store.set("shuffled_nodes", nodes, runs)

@@ -1,13 +1,14 @@
 """Draw, cross and mutate the genes in a row. Rows have the batch's numbers, and draws use `birth_stream`."""
 
 import math
-from itertools import accumulate
+from collections.abc import Hashable
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
-from coopsim.engine.variables import KEY, REAL, RunVariables, agents_and_arena, per_type, scratch, setting
+from coopsim.engine.variables import KEY, REAL, RunVariables, per_type, scratch, setting
 from coopsim.engine.views import BatchView, RunView
 from coopsim.experiment import Experiment
 from coopsim.genes import Gene
@@ -45,19 +46,25 @@ class Genome(Struct):
     sites: Int
 
 
-def code_words(genes: dict[str, Gene], layout: Layout) -> dict[str, int]:
-    """Where each gene's whole numbers start, if it has bits. They follow the layout's fields."""
+def code_words(genes: dict[str, Gene], layout: Layout) -> dict[str, slice]:
+    """Where each gene's whole numbers lie, if it has bits. They follow the layout's fields."""
     widths = (layout.fields[name].words if gene.bits else 0 for name, gene in genes.items())
-    return dict(zip(genes, accumulate(widths, initial=layout.words), strict=False))
+    return dict(zip(genes, starmap(slice, pairwise(accumulate(widths, initial=layout.words))), strict=True))
+
+
+def all_code_words(genes: dict[str, Gene], layout: Layout) -> slice:
+    """They are the last words that a type uses."""
+    stops = (words.stop for words in code_words(genes, layout).values())
+    return slice(layout.words, max(stops, default=layout.words))
 
 
 def _slots_of(genes: dict[str, Gene], layout: Layout) -> np.ndarray:
     slots, start = GeneSlot.array(sum(layout.fields[name].words for name in genes)), 0
-    for (name, gene), code_word in zip(genes.items(), code_words(genes, layout).values(), strict=True):
+    for (name, gene), codes in zip(genes.items(), code_words(genes, layout).values(), strict=True):
         field = layout.fields[name]
         own, start = slots[start : start + field.words], start + field.words
         own["word"] = field.word + np.arange(field.words)
-        own["code_word"] = code_word + np.arange(field.words)
+        own["code_word"] = codes.start + np.arange(field.words)
         own["low"], own["high"], own["bits"] = gene.low, gene.high, gene.bits or 0
         own["is_redrawn"] = gene.mutation == "redraw"
     if genes:
@@ -68,6 +75,11 @@ def _slots_of(genes: dict[str, Gene], layout: Layout) -> np.ndarray:
 
 def _sites(slots: np.ndarray) -> np.ndarray:
     return np.where(slots["is_redrawn"], 1, np.maximum(slots["bits"], 1))
+
+
+def _genes_by_type(cell: Experiment) -> Hashable:
+    arena = cell.arena
+    return tuple(tuple(agent.genes(arena).items()) for agent in cell.agents.values())
 
 
 def _slots_by_type(cell: Experiment, plan: Plan) -> list[np.ndarray]:
@@ -97,9 +109,9 @@ class Genes(RunVariables, when=lambda plan: plan.plays_matches):
         lambda cell, plan: np.concatenate(_slots_by_type(cell, plan)),
         length=_slot_count,
         is_attached=True,
-        depends_on=agents_and_arena,
+        depends_on=_genes_by_type,
     )
-    genomes = setting(Genome, _genomes, length=per_type, is_attached=True, depends_on=agents_and_arena)
+    genomes = setting(Genome, _genomes, length=per_type, is_attached=True, depends_on=_genes_by_type)
 
 
 class BirthStream(RunVariables):

@@ -10,7 +10,7 @@ from coopsim.engine.networks.building import Networks
 from coopsim.engine.payoff_table.situations import tallies_of_agents
 from coopsim.engine.store import Store
 from coopsim.lanes.values import DOUBLE, INT
-from coopsim.measure_names import STRATEGY_CODES
+from coopsim.measure_names import ORIGINS, STRATEGY_CODES
 from coopsim.tracing.lasting import variable_columns
 from coopsim.tracing.layout import Field
 from coopsim.tracing.strategies import has_strategy
@@ -39,11 +39,8 @@ def read_variables(store: Store, runs: slice = slice(None)) -> dict[str, np.ndar
     cell = store.setup.cells[store.setup.cell_of_run[first_run]]
     layouts, arena = [program.layout for program in plan.programs], cell.arena
     is_precise = any(layout.fields["_innate"].type == DOUBLE for layout in layouts)
-    shape = *types.shape, max(layout.cells for layout in layouts)
-    columns = {
-        origin: np.full(shape, np.nan, np.float64 if is_precise else np.float32)
-        for origin in ("innate", "learned")
-    }
+    first_tables = max(layout.cells for layout in layouts), np.float64 if is_precise else np.float32
+    columns: dict[str, Any] = dict.fromkeys(ORIGINS)
     for number, ((name, agent), program) in enumerate(zip(cell.agents.items(), plan.programs, strict=True)):
         layout, (run, node) = program.layout, np.nonzero(types == number)
         names = variable_columns(name, agent, program, arena) | {
@@ -56,32 +53,44 @@ def read_variables(store: Store, runs: slice = slice(None)) -> dict[str, np.ndar
                 columns[column] = np.full(types.shape, np.nan)
                 columns[column][run, node] = values[:, 0]
                 continue
-            if column not in columns:
-                columns[column] = np.full((*types.shape, field.cells), np.nan, values.dtype)
+            cells, dtype = first_tables if column in ORIGINS else (field.cells, values.dtype)
+            if values.shape == (types.size, cells):  # They fill the column, and may be large.
+                columns[column] = values.astype(dtype, copy=False).reshape(*types.shape, cells)
+                continue
+            if columns.get(column) is None:
+                columns[column] = np.full((*types.shape, cells), np.nan, dtype)
             columns[column][run, node, : field.cells] = values
     return columns
 
 
-def read_agents(store: Store, index: int, networks: Networks | None) -> dict[str, np.ndarray]:
-    plan, types, tallies = store.plan, store["types"][index], tallies_of_agents(store, index)
+def read_agents(store: Store, index: int, networks: Networks | None, count: int = 1) -> dict[str, np.ndarray]:
+    """Those of `count` runs of one cell, one run's after another's."""
+    plan, runs, indices = store.plan, slice(index, index + count), range(index, index + count)
+    types, tallies = store["types"][runs].ravel(), _joined([tallies_of_agents(store, run) for run in indices])
     cell = store.setup.cells[store.setup.cell_of_run[index]]
     nodes, arena = np.arange(plan.size), cell.arena
     with np.errstate(invalid="ignore"):
         columns = {
-            "node": nodes,
+            "node": _joined([nodes] * count),
             "type": np.array(list(cell.agents), object)[types],
             "payoff": tallies[:, EARNED] / (tallies[:, MATCHES] * cell.match.expected_rounds),
         }
         if arena.cooperates is not None:
             columns["cooperation"] = tallies[:, PLAYS + arena.cooperates] / tallies[:, PLAYS:].sum(axis=1)
-    columns |= {name: values[0] for name, values in read_variables(store, slice(index, index + 1)).items()}
+    for name, values in read_variables(store, runs).items():
+        columns[name] = values.reshape(len(types), *values.shape[2:])
     labelled = np.array(
         [has_strategy(*pair, arena) for pair in zip(cell.agents.values(), plan.programs, strict=True)]
     )
     if labelled.any():
-        codes = read_field(store, index, nodes, Field(STRATEGIES, INT, 0))[:, 0]
+        codes = read_field(store, np.array(indices)[:, None], nodes, Field(STRATEGIES, INT, 0)).ravel()
         for origin, code in (("innate", codes >> 4), ("learned", codes & 15)):
             columns[f"{origin}_strategy"] = _CODES[np.where(labelled[types], code, -1)]
     if plan.options.carries and plan.is_pool:
-        columns["last_moves"] = store["last_moves"][index].astype(float)
-    return columns | ({"degree": networks.degrees(index)} if networks else {})
+        columns["last_moves"] = store["last_moves"][runs].ravel().astype(float)
+    return columns | ({"degree": _joined([*map(networks.degrees, indices)])} if networks else {})
+
+
+def _joined(arrays: list[np.ndarray]) -> np.ndarray:
+    """A single one may be huge, and is not copied."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)

@@ -5,6 +5,7 @@ With a payoff table all agents of a type are alike, so a run has one row for eac
 
 import numpy as np
 
+from coopsim.engine.agents.genes import all_code_words
 from coopsim.engine.loop import Fault
 from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
@@ -37,11 +38,8 @@ ROWS = Memory("all_rows")
 
 def row_words(cell: Experiment, plan: Plan) -> int:
     """Genes with bits are kept as whole numbers too, after the layout's fields."""
-    widest, arena = 0, cell.arena
-    for agent, program in zip(cell.agents.values(), plan.programs, strict=True):
-        layout = program.layout
-        coded = [name for name, gene in agent.genes(arena).items() if gene.bits]
-        widest = max(widest, layout.words + sum(layout.fields[name].words for name in coded))
+    arena, types = cell.arena, zip(cell.agents.values(), plan.programs, strict=True)
+    widest = max(all_code_words(agent.genes(arena), program.layout).stop for agent, program in types)
     return -(-widest // CACHE_LINE_WORDS) * CACHE_LINE_WORDS
 
 

@@ -63,12 +63,12 @@ def _write(rows: np.ndarray, agents: np.ndarray, values: np.ndarray, field: Fiel
 
 
 def _write_gene(
-    rows: np.ndarray, agents: np.ndarray, values: np.ndarray, gene: Gene, field: Field, code_word: int
+    rows: np.ndarray, agents: np.ndarray, values: np.ndarray, gene: Gene, field: Field, words: slice
 ) -> None:
     """A gene with bits takes the nearest value that they can spell."""
     if gene.bits and len(agents):
         top, width = (1 << gene.bits) - 1, gene.high - gene.low
         codes = np.rint((values.astype(float) - gene.low) / width * top).clip(0, top)
-        rows[agents, code_word : code_word + field.words] = codes
+        rows[agents, words] = codes
         values = gene.low + width * codes / top
     _write(rows, agents, values, field)

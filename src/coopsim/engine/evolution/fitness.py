@@ -42,9 +42,14 @@ class TallySize(BatchVariables):
 
 
 class Scores(RunVariables):
-    tallies = state(REAL, tally_rows, width="tally_size", extra=_extra_tallies)
+    tallies = state(REAL, tally_rows, width="tally_size", extra=_extra_tallies, earnings=EARNED)
     latest_tallies = state(
-        REAL, tally_rows, width="tally_size", when=lambda plan: plan.replays, otherwise="tallies"
+        REAL,
+        tally_rows,
+        width="tally_size",
+        when=lambda plan: plan.replays,
+        otherwise="tallies",
+        earnings=EARNED,
     )
     """A replay adds to the tallies of bystanders too, so there the compared agents' own are kept apart."""
     scored_types = state(WORD, per_agent, when=lambda plan: plan.replays, otherwise="types")

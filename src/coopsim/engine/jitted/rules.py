@@ -77,9 +77,13 @@ def jitted_rule_of(spec: Kinded, name: str) -> JittedRule:
         for key, value in spec
         if type(value) in _FIELD_TYPES
     )
-    return JittedRule(
-        digest(repr(fields), *_fingerprint(function, set())), name, type(spec).__name__, function, fields
-    )
+    key = (_key if spec.is_built_in() else _key.__wrapped__)(function, fields)  # type: ignore[arg-type]
+    return JittedRule(key, name, type(spec).__name__, function, fields)
+
+
+@cache
+def _key(function: Callable[..., Any], fields: tuple[tuple[str, type], ...]) -> str:
+    return digest(repr(fields), *_fingerprint(function, set()))
 
 
 def compile_caller(

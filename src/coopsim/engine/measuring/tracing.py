@@ -104,8 +104,7 @@ class TracedMeasures:
 
 
 def trace_measures(cell: "Experiment", programs: tuple[Program, ...]) -> TracedMeasures:
-    is_usual = not cell.measures and all(agent.is_built_in() for agent in cell.agents.values())
-    return (_trace_usual if is_usual else _trace_all)(cell, programs)
+    return (_trace_all if cell.measures else _trace_usual)(cell, programs)
 
 
 def _usual_shape(cell: "Experiment", programs: tuple[Program, ...]) -> Hashable:

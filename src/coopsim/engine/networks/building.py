@@ -1,7 +1,7 @@
 """Give each run its network. Runs share one that is neither drawn for each of them nor changed."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -13,10 +13,13 @@ from coopsim.engine.store import Store
 from coopsim.native.jit import run_stage, stage
 from coopsim.populations import Network, NetworkPopulation
 
+Built = Mapping[tuple[int, int], Network]
+"""Networks that have been drawn already, by the `id` of their cell and by replicate."""
+
 
 class Networks:
-    def __init__(self, store: Store, runs: Sequence[Run]) -> None:
-        self._store, self._runs = store, runs
+    def __init__(self, store: Store, runs: Sequence[Run], built: Built) -> None:
+        self._store, self._runs, self._built = store, runs, built
         self._networks: dict[int, Network] = {}
         sharing: dict[Hashable, list[int]] = defaultdict(list)
         for index, (cell, replicate) in enumerate(runs if lists_edges(store.plan) else ()):
@@ -30,6 +33,8 @@ class Networks:
 
     def _build(self, index: int) -> Network:
         cell, replicate = self._runs[index]
+        if network := self._built.get((id(cell), replicate)):
+            return network
         return cast(NetworkPopulation, cell.population).build(cast(int, cell.seed), replicate)
 
     def _attach(self, network: Network, runs: np.ndarray) -> Network:

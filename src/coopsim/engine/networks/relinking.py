@@ -34,7 +34,7 @@ class Relinking(RunVariables, when=lambda plan: plan.relinks):
     relinking_rate = setting(REAL, lambda cell, plan: cell.relinking.rate)
     leaves_worst = setting(FLAG, lambda cell, plan: cell.relinking.rule != "random")
     seeks_nearby = setting(FLAG, lambda cell, plan: cell.relinking.rule == "neighbor_of_neighbor")
-    edge_payoffs = state(REAL, per_end, is_attached=True)
+    edge_payoffs = state(REAL, per_end, is_attached=True, earnings=slice(None))
     """What the node at each end earned in its latest match on that edge; infinite before the first."""
 
 

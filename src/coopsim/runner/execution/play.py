@@ -20,7 +20,7 @@ from coopsim.runner.execution.messages import (
     Progress,
     Task,
 )
-from coopsim.runner.execution.parts import in_largest_parts
+from coopsim.runner.execution.parts import Networks, in_largest_parts
 from coopsim.runner.execution.recording import Recording
 from coopsim.runner.planning.fingerprints import cell_fingerprints
 
@@ -38,11 +38,14 @@ def play(
     """Progress about ten times a second, perhaps checkpoints, and at last BatchFinished or BatchFailed."""
     jobs, runs = task.jobs, tuple(job.span for job in task.jobs)
     try:
-        batches, ends = in_largest_parts(jobs) if jobs[0].cell.experiment.only_largest_part else [jobs], []
+        batches, built = (
+            in_largest_parts(jobs) if jobs[0].cell.experiment.only_largest_part else ([[*jobs]], {})
+        )
+        ends = []
         # A checkpoint holds one batch, so a task that has turned into several makes none.
         checkpoints &= len(batches) == 1
         for jobs in batches:
-            ends.append((yield from _play(task, jobs, checkpoints, started)))
+            ends.append((yield from _play(task, jobs, built, checkpoints, started)))
         records = {span: record for end in ends for span, record in end.records.items()}
         yield BatchFinished(runs, records, ends[0].last_state, max(end.isolated for end in ends))
     except Exception as error:
@@ -65,13 +68,15 @@ def _check_rules(jobs: Sequence[Job]) -> None:
             raise RunError(f"your rule {kind!r} has changed since the experiment began to run")
 
 
-def _batch_of(task: Task, jobs: Sequence[Job], started: Callable[["Batch"], None]) -> "Batch":
+def _batch_of(
+    task: Task, jobs: Sequence[Job], built: Networks, started: Callable[["Batch"], None]
+) -> "Batch":
     from coopsim import engine
 
     runs = engine.Runs((job.cell.experiment, job.span.replicates) for job in jobs)
     with engine.tracing_once():
         _check_rules(task.jobs)
-        batch = engine.Batch(runs, threads=task.threads)
+        batch = engine.Batch(runs, threads=task.threads, built=built)
     started(batch)
     if task.saved:
         batch.restore(task.saved.pop("state"))
@@ -79,9 +84,9 @@ def _batch_of(task: Task, jobs: Sequence[Job], started: Callable[["Batch"], None
 
 
 def _play(
-    task: Task, jobs: Sequence[Job], checkpoints: bool, started: Callable[["Batch"], None]
+    task: Task, jobs: Sequence[Job], built: Networks, checkpoints: bool, started: Callable[["Batch"], None]
 ) -> Generator[Event, None, BatchFinished]:
-    batch, experiment = _batch_of(task, jobs, started), jobs[0].cell.experiment
+    batch, experiment = _batch_of(task, jobs, built, started), jobs[0].cell.experiment
     recording = Recording(batch, jobs, task.saved.pop("records") if task.saved else ())
     last = experiment.generations - 1
     keeps_state = task.keeps_last_state and last > 0

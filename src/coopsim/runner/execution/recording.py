@@ -95,21 +95,27 @@ class Recording:
             has_links = job.cell.stored.fixed_network is None and (
                 is_last or job.cell.experiment.links_change
             )
-            agents, links = [], []
-            for index, generation in enumerate(generations[place].tolist(), place.start):
-                is_due = not math.isnan(generation)
-                agents.append(_agents(self._batch, index, job, int(generation)) if is_due else {})
-                links.append(_links(self._batch, index, int(generation)) if is_due and has_links else {})
-            for table, blocks in (("agents", agents), ("networks", links)):
-                if any(blocks):
-                    periods[table].append(RunRows(np.array(list(map(row_count, blocks))), joined(blocks)))
+            if (is_due := ~np.isnan(generations[place])).any():
+                periods["agents"].append(_agents(self._batch, place, job, generations[place], is_due))
+            links = [
+                {} if math.isnan(generation) else _links(self._batch, index, int(generation))
+                for index, generation in enumerate(
+                    generations[place].tolist() if has_links else (), place.start
+                )
+            ]
+            if any(links):
+                periods["networks"].append(RunRows(np.array(list(map(row_count, links))), joined(links)))
 
 
-def _agents(batch: "Batch", index: int, job: Job, generation: int) -> Block:
-    agents = batch.agents(index)
+def _agents(batch: "Batch", place: slice, job: Job, generations: np.ndarray, is_due: np.ndarray) -> RunRows:
+    """Those of a job's runs are read together, since reading them can cost more than a short run."""
+    agents, size = batch.agents(place.start, len(is_due)), batch.plan.size
     if job.cell.labels is not None:
         agents["node"] = job.cell.labels[agents["node"]]
-    return {"generation": _repeated(generation, len(agents["node"])), **agents}
+    times = np.where(is_due, generations, 0).astype(np.int64)
+    column = _repeated(times[0], size) if len(times) == 1 else times.repeat(size)
+    rows = RunRows(np.full(len(times), size), {"generation": column, **agents})
+    return rows if is_due.all() else rows.where(is_due.repeat(size))
 
 
 def _links(batch: "Batch", index: int, generation: int) -> Block:

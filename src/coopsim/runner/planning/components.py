@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from pydantic import InstanceOf
@@ -39,8 +39,16 @@ class Component(NetworkPopulation):
         return self.network
 
 
-def largest_parts(cell: Experiment, replicates: range) -> Iterator[tuple[Experiment, np.ndarray | None]]:
-    """For each replicate, the cell that it plays, and the nodes that are kept unless they are all."""
+class Part(NamedTuple):
+    cell: Experiment
+    """The one that is played."""
+    network: Network
+    kept: np.ndarray | None
+    """The nodes that are kept, unless they are all."""
+
+
+def largest_parts(cell: Experiment, replicates: range) -> Iterator[Part]:
+    """One for each replicate."""
     whole, found = cast(NetworkPopulation, cell.population), {}
     stored = len(cell.start.founders.types) if isinstance(cell.start, ReadStart) else 1
     is_drawn = whole.is_random and not isinstance(whole, RestoredNetworks)
@@ -57,11 +65,11 @@ def largest_part_nodes(network: Network) -> np.ndarray:
     return _largest_part_nodes(network.size, network.edges)
 
 
-def _largest_part(cell: Experiment, replicate: int) -> tuple[Experiment, np.ndarray | None]:
+def _largest_part(cell: Experiment, replicate: int) -> Part:
     whole = cast(NetworkPopulation, cell.population)
     network = whole.build(cast(int, cell.seed), replicate)
     if len(kept := largest_part_nodes(network)) == network.size:
-        return cell, None
+        return Part(cell, network, None)
     is_kept, labels = np.zeros(network.size, bool), whole.labels
     is_kept[kept] = True
     kept_edges = is_kept[network.edges[:, 0]]
@@ -86,7 +94,7 @@ def _largest_part(cell: Experiment, replicate: int) -> tuple[Experiment, np.ndar
             f"population: {which} is not connected, so only its largest part is played, which has "
             f"{part.size:,} nodes, and there:\n{error}"
         ) from None
-    return own, kept
+    return Part(own, part, kept)
 
 
 def _start_of_part(start: ReadStart, replicate: int, kept: np.ndarray) -> ReadStart:
