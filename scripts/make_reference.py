@@ -79,7 +79,7 @@ def table(model: type[Spec], keys: Iterable[str]) -> str:
 def takes(field: FieldInfo) -> str:
     bounds = {name: getattr(item, name) for item in field.metadata for name in BOUNDS if hasattr(item, name)}
     words = type_words(field.annotation)
-    if isinstance(field.json_schema_extra, dict):
+    if "heritable" in (field.json_schema_extra or {}):
         low, high = field.json_schema_extra["heritable"]
         words, bounds = "number or gene", {"ge": low, "le": high}
     limits = [f"{BOUNDS[name]} {number(bound)}" for name, bound in bounds.items() if abs(bound) < LARGEST]

@@ -62,15 +62,19 @@ if TYPE_CHECKING:
     )
     from coopsim.games import (
         Centipede as Centipede,
+        CollectiveRisk as CollectiveRisk,
         Donation as Donation,
         Game as Game,
         GroupGame as GroupGame,
         Match as Match,
         MatrixGame as MatrixGame,
+        OptionalPublicGoods as OptionalPublicGoods,
         PairGame as PairGame,
         Pricing as Pricing,
         PrisonersDilemma as PrisonersDilemma,
         PublicGoods as PublicGoods,
+        Punishment as Punishment,
+        Reward as Reward,
         Snowdrift as Snowdrift,
     )
     from coopsim.genes import Gene as Gene, Heritable as Heritable, heritable as heritable
@@ -79,6 +83,7 @@ if TYPE_CHECKING:
         CompleteGraph as CompleteGraph,
         ErdosRenyi as ErdosRenyi,
         GivenNetwork as GivenNetwork,
+        Hypergraph as Hypergraph,
         Lattice as Lattice,
         NetworkFile as NetworkFile,
         NetworkPopulation as NetworkPopulation,
@@ -106,12 +111,12 @@ _NAMES = {
     "evolution": "BestNeighbor BirthDeath DeathBirth Fermi ImitationRule ProportionalImitation Relinking "
     "Tournament TurnoverRule UpdateRule World WrightFisher",
     "experiment": "Cell Experiment Precision Range Start Timeline",
-    "games": "Centipede Donation Game GroupGame Match MatrixGame PairGame Pricing PrisonersDilemma "
-    "PublicGoods Snowdrift",
+    "games": "Centipede CollectiveRisk Donation Game GroupGame Match MatrixGame OptionalPublicGoods PairGame "
+    "Pricing PrisonersDilemma PublicGoods Punishment Reward Snowdrift",
     "genes": "Gene Heritable heritable",
     "measures": "Measure",
-    "populations": "CompleteGraph ErdosRenyi GivenNetwork Lattice NetworkFile NetworkPopulation Pool "
-    "Population RandomRegular ScaleFree SmallWorld Star",
+    "populations": "CompleteGraph ErdosRenyi GivenNetwork Hypergraph Lattice NetworkFile NetworkPopulation "
+    "Pool Population RandomRegular ScaleFree SmallWorld Star",
     "public_results": "Results load",
     "runner": "estimate run",
     "simulation": "Simulation",

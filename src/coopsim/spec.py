@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 from coopsim.errors import ExperimentError
 from coopsim.mistakes import explain, shown
 
+SELDOM_USED: dict[str, Any] = {"seldom_used": True}
+"""Marks a field whose default is not written out, so that a folder made without the key keeps its cells."""
+
 
 class Spec(BaseModel):
     """Frozen, hashable, and strict about unknown keys and numbers that are not finite."""

@@ -14,6 +14,13 @@ def assert_near(runs, expected, precision):
     assert runs.mean() == pytest.approx(expected, abs=4 * runs.sem() + precision)
 
 
+def assert_agrees(runs, expected, error):
+    """With an independent program's value and standard error: within four of their difference, or 0.01."""
+    assert runs.sem() < 0.01, "too noisy to test anything"
+    least = 0.01 if expected >= 0.05 else 0.002
+    assert runs.mean() == pytest.approx(expected, abs=max(4 * math.hypot(runs.sem(), error), least))
+
+
 def cooperation(done, cell):
     return done.results.select(cell).replicates.cooperation
 
@@ -70,6 +77,17 @@ def test_spatial_public_goods(full):
 def test_macy_and_flache(full):
     # Four standard errors of a share of 10,000 runs are at most 0.02.
     assert full("macy-flache").claims.ours.tolist() == pytest.approx([0.107, 0.279, 0.395], abs=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.published
+@pytest.mark.parametrize(
+    ("multiplier", "shares"), [(2.5, (0.413, 0.197, 0.391)), (4.4, (0.360, 0.551, 0.089))]
+)
+def test_szabo_and_hauert(full, multiplier, shares):
+    runs = full("szabo-hauert").results.select({"game.multiplier": multiplier}).replicates
+    for name, share in zip(("cooperator", "defector", "loner"), shares, strict=True):
+        assert_agrees(runs[f"{name}.share"], share, 0.002)
 
 
 def test_colluding_firms_start_from_their_mean_profits():

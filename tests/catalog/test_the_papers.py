@@ -71,6 +71,7 @@ def test_simulation_finds_the_equilibrium_of_generated_games(model, actions):
         ("algorithmic-collusion", "algorithmic-collusion"),
         ("environmental-feedback", "../environments"),
         *((name, "classics") for name in CLASSICS),
+        ("szabo-hauert", "neighborhoods"),
     ],
 )
 def test_the_docs_give_the_verdicts_of_the_code(full, name, page):

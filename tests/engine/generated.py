@@ -28,12 +28,13 @@ class Setup:
     """For each type, a kind followed by traits, such as "sarsa softmax traces memory2"."""
     game: str = "symmetric"
     """Or "two_roles", "centipede", "pricing", "groups". "symmetric" may add "last_cooperates" or
-    "none_cooperates"."""
+    "none_cooperates", and "groups" may add "own", "risk" or "second_cooperates"."""
     actions: int = 2
     match: str = ""
     """Any of "noise", "random_start" or "carry", "expected", and "stop" or "one_round"."""
     population: str = "any"
-    """Or "edges" (weighted or relinking networks), "pool", or "two" (a pool of two)."""
+    """Or "edges" (weighted or relinking networks), "pool", "two" (a pool of two), "hypergraph" or
+    "regular"."""
 
 
 def draw_setup(seed):
@@ -107,7 +108,7 @@ def draw_relatives(setup, rule, count):
         changes = {
             "population": population,
             "game": game.model_copy(update={"group_size": first.game.group_size})
-            if setup.game == "groups"
+            if setup.game.startswith("groups")
             else game,
             "match": match.model_copy(update={"rounds": first.match.rounds}),
             "agents": agents,

@@ -21,16 +21,25 @@ class Draw(random.Random):
         return cs.Gene(low, high, bits=self.choice([None, None, 1, 3, 8, 24]))
 
     def population(self, setup):
-        carries = "carry" in setup.match
+        carries, is_own = "carry" in setup.match, "own" in setup.game
         if setup.population == "two":
             return cs.Pool(size=2, matches=self.randint(1, 5)), None
-        if setup.population == "pool" or (setup.population == "any" and not carries and self.flip(0.4)):
+        if setup.population == "hypergraph":
+            size, mixing = self.randint(5, 12), self.choice([0, 0, 0.4]) * ("expected" not in setup.match)
+            groups = [self.sample(range(size), self.randint(2, 5)) for _ in range(self.randint(1, 14))]
+            return cs.Hypergraph(groups=groups, size=size, mixing=mixing), None
+        if setup.population == "regular":
+            torus = cs.Lattice(width=self.randint(9, 11), height=10)
+            return self.choice([torus, torus, cs.RandomRegular(size=60, degree=3)]), None
+        if setup.population == "pool" or (
+            setup.population == "any" and not (carries or is_own) and self.flip(0.4)
+        ):
             return cs.Pool(size=self.randint(3, 11), matches=self.randint(1, 3)), None
         options = {
-            "self_play": setup.game != "groups" and self.flip(0.3),
+            "self_play": not setup.game.startswith("groups") and self.flip(0.3),
             "mixing": self.choice([0, 0, 0, 0.4, 1]) * ("expected" not in setup.match),
         }
-        options = {} if carries else options
+        options = {} if carries or is_own else options
         is_weighted = setup.population == "edges" and self.flip(0.6)
         relinking = None
         if setup.population == "edges" and (not is_weighted or self.flip()):
@@ -75,11 +84,24 @@ class Draw(random.Random):
             return [[number(lowest, 5) for _ in range(columns)] for _ in range(rows)]
 
         count = setup.actions
-        if setup.game == "groups":
+        if setup.game.startswith("groups"):
             # Twice the size of any group, where a lone cooperator must not make a loss.
             multiplier = self.uniform(1, 6) if lowest else 24.0
             size = self.randint(2, min(5, population.node_count))
-            return cs.PublicGoods(multiplier=multiplier, cost=self.choice([1, 0.3]), group_size=size)
+            keys = {"cost": self.choice([1, 0.3]), "group_size": size}
+            keys |= {"groups": "own"} if "own" in setup.game else {}
+            if "risk" in setup.game:
+                return cs.CollectiveRisk(threshold=self.randint(1, 3), risk=self.random(), **keys)
+            if count == 2:
+                return cs.PublicGoods(multiplier=multiplier, **keys)
+            keys |= {"multiplier": multiplier, "cooperates": "defect" if "second" in setup.game else None}
+            [[first, second]] = table(1, 2)
+            games = [
+                cs.OptionalPublicGoods(loner_payoff=first, **keys),
+                cs.Punishment(fine=first, fine_cost=second, **keys),
+                cs.Reward(bonus=first, bonus_cost=second, **keys),
+            ]
+            return self.choice(games) if lowest else games[0]
         if setup.game == "centipede":
             return cs.Centipede(payoffs=table({2: 3, 4: 4, 6: 5}[count], 2))
         if setup.game == "pricing":

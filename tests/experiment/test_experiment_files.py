@@ -137,7 +137,9 @@ def test_every_default_is_written():
     data = cs.Experiment(agents={"a": cs.Sarsa()}, cases={"x": {"y": {"evolution": cs.Fermi()}}}).to_dict()
     assert (data["format"], data["burn_in"], data["match"]["rounds"]) == (FORMAT, 50, 100)
     assert data["agents"]["a"]["epsilon"] == 0.1
-    assert data["cases"]["x"]["y"]["evolution"].keys() == {"kind", *cs.Fermi.model_fields}
+    assert data["cases"]["x"]["y"]["evolution"].keys() == {"kind", *cs.Fermi.model_fields} - {
+        "switching_cost"
+    }
 
 
 @pytest.mark.parametrize(
@@ -146,7 +148,7 @@ def test_every_default_is_written():
 )
 def test_every_kind_reads_back(key, family):
     for kind, model in family.kinds().items():
-        if model.__module__.startswith("coopsim.") and kind != "file":
+        if model.__module__.startswith("coopsim.") and kind not in ("file", "hypergraph"):
             table = model(payoffs=np.eye(3), actions=["a", "b", "c"]) if kind == "matrix" else model()
             experiment = cs.Experiment(
                 **{"agents": {"a": cs.Sarsa()}, key: {"a": table} if key == "agents" else table}

@@ -49,11 +49,11 @@ def test_every_kind_can_be_chosen_and_has_a_control_for_each_key(name, kind):
     form, table = form_on(name.title(), SMALL), "agents.learner" if name == "agents" else name
     boxes(form)[f"{table}.kind"].children[0].value = kind
     assert boxes(form).keys() >= {f"{table}.{key}" for key in FAMILIES[name].kinds()[kind].model_fields}
-    if kind == "file":
+    if lacking := {"file": "path", "hypergraph": "groups"}.get(kind):
         with pytest.raises(cs.ExperimentError) as refusal:
             form.draft.experiment()
         form.complain(refusal.value)
-        assert "path is missing" in boxes(form)["population.path"].children[-1].text
+        assert f"{lacking} is missing" in boxes(form)[f"population.{lacking}"].children[-1].text
     else:
         experiment = form.draft.experiment()
         assert (experiment.agents["learner"] if name == "agents" else getattr(experiment, name)).kind == kind

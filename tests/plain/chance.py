@@ -127,8 +127,8 @@ class Seat:
     def own_imagined_move(self, rounds_ago, actions):
         return (self.draw(1 - rounds_ago) >> 8) % actions
 
-    def groups_imagined_move(self, rounds_ago):
-        return (self.draw(-4 - rounds_ago) >> 8) % 2
+    def groups_imagined_move(self, rounds_ago, actions):
+        return (self.draw(-4 - rounds_ago) >> 8) % actions
 
     def role_against(self, other):
         return (self.draw(-4) ^ other.draw(-4)) >> 31

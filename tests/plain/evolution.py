@@ -68,7 +68,9 @@ def fermi(run, node, stream):
     if not run.is_worth_comparing(node, model):
         return None
     own, theirs = run.compare([node, model])
-    chance = 1 / (1 + math.exp(min(run.rule.selection_strength * (own - theirs), 700)))
+    chance = 1 / (
+        1 + math.exp(min(run.rule.selection_strength * (own - theirs + run.rule.switching_cost), 700))
+    )
     return (node, [model]) if stream.chance() < chance else None
 
 

@@ -3,6 +3,8 @@
 import math
 from itertools import product
 
+GROUP_GAMES = ("public_goods", "optional_public_goods", "punishment", "reward", "collective_risk")
+
 
 class Game:
     replete, level = None, 0
@@ -10,7 +12,8 @@ class Game:
     def __init__(self, experiment):
         game = self.spec = experiment.game
         self.names, self.actions = game.action_names, len(game.action_names)
-        self.in_groups = game.kind == "public_goods"
+        self.in_groups = game.kind in GROUP_GAMES
+        self.pays_centres = self.in_groups and game.groups == "own"
         usual = "cooperate" if game.kind != "centipede" else self.names[0]
         name = game.cooperates or usual
         self.cooperates = self.names.index(name) if name in self.names else None
@@ -39,9 +42,11 @@ class Game:
 
     def _pay_when_depleted(self, moves):
         game = self.spec
-        if game.kind == "public_goods":
-            share = game.multiplier * game.cost * moves.count(0) / len(moves)
-            return [share if move else share - game.cost for move in moves]
+        if self.in_groups:
+            named = [self.names[move] for move in moves]
+            return [
+                _in_group(game, own, named[:place] + named[place + 1 :]) for place, own in enumerate(named)
+            ]
         first, second = moves
         if game.kind == "centipede":
             return _centipede(game.payoffs, first, second)
@@ -49,6 +54,24 @@ class Game:
             return game.payoffs[first][second], game.column_payoffs[first][second]
         matrix = _matrix(game)
         return matrix[first][second], matrix[second][first]
+
+
+def _in_group(game, own, others):
+    players = [move for move in (own, *others) if move != "abstain"]
+    contributions = sum(move != "defect" for move in players)
+    if game.kind == "collective_risk":
+        kept = game.endowment * (1 - game.risk * (contributions < game.threshold))
+        return kept - game.cost * (own == "cooperate")
+    if own == "abstain" or len(players) == 1:
+        return game.loner_payoff
+    payoff = game.multiplier * game.cost * contributions / len(players) - game.cost * (own != "defect")
+    if game.kind == "punishment":
+        payoff -= game.fine * others.count("punish") * (own == "defect")
+        payoff -= game.fine_cost * others.count("defect") * (own == "punish")
+    if game.kind == "reward":
+        payoff += game.bonus * others.count("reward") * (own != "defect")
+        payoff -= game.bonus_cost * (len(others) - others.count("defect")) * (own == "reward")
+    return payoff
 
 
 def _matrix(game):

@@ -78,14 +78,14 @@ def play(agents, seats, game, match, length, pasts=None):
 
 def others_move(moves, place, game):
     others = moves[:place] + moves[place + 1 :]
-    return int(others.count(0) < len(others) / 2) if game.in_groups else others[0]
+    return max(range(game.actions), key=others.count)
 
 
 def _imagine_a_past(players, game):
     for place, player in enumerate(players):
         for ago in (1, 2, 3):
             if game.in_groups:
-                other = player.seat.groups_imagined_move(ago)
+                other = player.seat.groups_imagined_move(ago, game.actions)
             else:
                 other = players[1 - place].seat.own_imagined_move(ago, game.actions)
             player.history[-ago] = player.seat.own_imagined_move(ago, game.actions), other

@@ -9,6 +9,8 @@ class Meeting:
     weight: float = 1.0
     ends: tuple = ()
     """For each player, the end of a link that remembers what this match paid, or None."""
+    scored: int | None = None
+    """How many of the players, from the first on, the match counts for, if not all."""
 
 
 def deal_pool(size, group_size, stream):
@@ -35,19 +37,30 @@ def with_strangers(node, size, group_size, stream):
     return Meeting(nodes)
 
 
-def on_network(network, in_groups, stream, compared=None):
+def on_hypergraph(groups, stream, compared=None):
+    numbers = range(len(groups))
+    if compared is not None:
+        numbers = dict.fromkeys(number for node in compared for number in numbers if node in groups[number])
+    return [Meeting(list(groups[number])) for number in stream.shuffled(numbers)]
+
+
+def on_network(network, game, stream, compared=None):
     """Every match, or those of the compared agents, in a random order."""
-    if not in_groups:
+    if not game.in_groups:
         links = network.links
         if compared is not None:
             links = dict.fromkeys(network.link_of[end] for node in compared for end in network.ends_at[node])
         return [Meeting([a.node, b.node], a.weight, (a, b)) for a, b in stream.shuffled(links)]
     centres = [node for node in range(network.size) if network.neighbors(node)]
-    if compared is not None:
+    if compared is not None and game.pays_centres:
+        centres = compared
+    elif compared is not None:
         centres = dict.fromkeys(near for node in compared for near in (node, *network.neighbors(node)))
     return [
         Meeting(
-            [centre, *network.neighbors(centre)], ends=(None, *(end.far for end in network.ends_at[centre]))
+            [centre, *network.neighbors(centre)],
+            ends=(None, *(end.far for end in network.ends_at[centre])),
+            scored=1 if game.pays_centres else None,
         )
         for centre in stream.shuffled(centres)
     ]

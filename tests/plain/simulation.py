@@ -239,7 +239,10 @@ class Simulation:
 
     def _network_meetings(self, compared):
         stream, mixing = self.meeting_stream, self.population.mixing
-        listed = meetings.on_network(self.network, self.game.in_groups, stream, compared)
+        if self.game.in_groups and self.population.listed_groups:
+            listed = meetings.on_hypergraph(self.population.listed_groups, stream, compared)
+        else:
+            listed = meetings.on_network(self.network, self.game, stream, compared)
         if mixing and compared is not None and len(compared) == 1:
             meetings.invite_strangers(listed, mixing, compared, self.network, stream)
         elif mixing:
@@ -263,7 +266,7 @@ class Simulation:
                 if self.match.initial_state == "carry":
                     self.pasts |= {pair: player.history for pair, player in zip(pairs, players, strict=True)}
                 outcomes = [(player.earned(), player.plays()) for player in players]
-            for node, (earned, plays) in zip(meeting.nodes, outcomes, strict=True):
+            for node, (earned, plays) in zip(meeting.nodes[: meeting.scored], outcomes, strict=False):
                 if node in counted:
                     record = self.records[node]
                     record.earned += meeting.weight * earned

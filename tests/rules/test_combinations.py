@@ -29,6 +29,10 @@ GAMES = {
     "pricing": cs.Pricing(price_count=3, cooperates="1"),
     "public_goods": cs.PublicGoods(multiplier=3),
     "rich_public_goods": cs.PublicGoods(multiplier=12),
+    "optional_public_goods": cs.OptionalPublicGoods(),
+    "punishment": cs.Punishment(),
+    "reward": cs.Reward(),
+    "collective_risk": cs.CollectiveRisk(),
 }
 POPULATIONS = {
     "pool": cs.Pool(size=11, matches=2),
@@ -39,6 +43,7 @@ POPULATIONS = {
     "erdos_renyi": cs.ErdosRenyi(size=9, degree=1.5),
     "complete": cs.CompleteGraph(size=5),
     "star": cs.Star(size=9),
+    "hypergraph": cs.Hypergraph(groups=[[0, 1, 2], [2, 3], [3, 4, 5, 0], [1, 4, 6]], size=8),
     "file": None,
 }
 MUTATION = {"mutation_rate": 0.2, "type_mutation_rate": 0.1}

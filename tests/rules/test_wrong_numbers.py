@@ -200,8 +200,17 @@ def test_a_tiny_chance_near_one_is_refused():
 
 class Loners(GroupGame):
     @property
-    def action_names(self):  # here
+    def action_names(self):
         return ("cooperate", "defect", "loner")
+
+    @staticmethod
+    def payoff(game, action, cooperators, size):  # here
+        return cooperators / size
+
+
+class NotStatic(GroupGame):
+    def payoff(self, game, action, counts):  # here
+        return counts[0]
 
 
 class Backwards(cs.PublicGoods):
@@ -216,7 +225,13 @@ class Oblong(PairGame):
 
 
 @pytest.mark.parametrize(
-    ("game", "problem"), [(Loners, "two actions"), (Backwards, "cooperative action first"), (Oblong, "shape")]
+    ("game", "problem"),
+    [
+        (Loners, "two actions"),
+        (NotStatic, "with no self"),
+        (Backwards, "cooperative action first"),
+        (Oblong, "shape"),
+    ],
 )
 def test_a_game_whose_actions_do_not_fit_is_refused(game, problem):
     with pytest.raises(cs.ExperimentError, match=problem) as caught:

@@ -222,7 +222,7 @@ def test_a_long_standoff_on_a_network_loses_no_digits():
         (lambda: theory.fixation(PublicGoods(), 4, Fermi()), "only 4 agents"),
         (
             lambda: theory.fixation(PublicGoods(), 9, Fermi(), agents=["pavlov", "defector"]),
-            "only cooperators",
+            "always play one action",
         ),
         (lambda: theory.selection_gradient(THREE, Star(size=5), Fermi()), "well-mixed"),
         (lambda: theory.stationary_shares(THREE, 10, Fermi()), "rare_mutation_shares"),

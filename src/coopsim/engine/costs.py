@@ -32,10 +32,12 @@ def check(cell: Experiment) -> None:
     if plan.turn:
         compile_turns(plan)
     if plan.group_payoff:
-        compile_group_payoff(plan.group_payoff)
+        compile_group_payoff(plan.group_payoff, plan.actions)
 
 
 def _seats_for_everyone(cell: Experiment, plan: Plan) -> float:
+    if plan.is_hypergraph:
+        return plan.hyperedge_seats
     everyone = plan.size // plan.group_size * plan.group_size if plan.is_pool else 2 * edge_count(cell)
     everyone = plan.size * plan.group_size if plan.invites else everyone
     seats = float(everyone + (plan.size if plan.is_grouped and not plan.is_pool else 0)) * plan.pairings
@@ -51,7 +53,9 @@ def _seats_in_later_generation(cell: Experiment, plan: Plan) -> float:
         0 if plan.plays_only_in_events else _seats_for_everyone(cell, plan),
     )
     if isinstance(cell.population, NetworkPopulation):
-        return closing + plan.size * seats_per_event(cell.population, compares, plan.is_grouped)
+        return closing + plan.size * seats_per_event(
+            cell.population, compares, plan.is_grouped, plan.pays_centers
+        )
     compared = {"pair": 2, "neighbors": plan.size - 1, "everyone": plan.size}[compares]
     return closing + float(plan.size * compared * plan.group_size * plan.pairings)
 

@@ -84,6 +84,9 @@ class Plan:
     """Whether looked-up events would wait for memory, unless it were fetched before they need it."""
     regular_degree: int = 0
     """Then, on a network other than a torus, everyone's degree if that is sure to be the same."""
+    hyperedges: int = 0
+    """The groups of a hypergraph, if the game is played in them."""
+    hyperedge_seats: int = 0
 
     @cached_property
     def measures(self) -> tuple[str, ...]:
@@ -92,6 +95,14 @@ class Plan:
     @property
     def is_grouped(self) -> bool:
         return self.group_payoff is not None
+
+    @property
+    def is_hypergraph(self) -> bool:
+        return self.hyperedges > 0
+
+    @property
+    def pays_centers(self) -> bool:
+        return self.options.pays_centers
 
     @property
     def actions(self) -> int:
@@ -138,6 +149,7 @@ class Plan:
         names = ["uses_payoff_table"]
         if self.uses_payoff_table:
             names += ["is_pool", "is_asynchronous", "is_grouped", "fetches_ahead", "regular_degree"]
+            names += ["actions", "is_hypergraph", "pays_centers"] * (self.is_grouped and not self.is_pool)
         if self.uses_payoff_table and (self.is_pool or self.size >= _WORTH_COMPILING):
             names += ["is_weighted", "is_torus", "torus_degree", "has_small_situations"]
         return tuple((name, getattr(self, name)) for name in names)
@@ -199,6 +211,7 @@ def _played_plan(cell: Experiment) -> Plan:
     is_torus = isinstance(population, Lattice) and population.periodic and cell.relinking is None
     remembers = any(program.memory for program in programs)
     carries = match.carries and remembers
+    hyperedges = population.listed_groups if is_grouped else ()
     options = KernelOptions(
         noisy=match.noise > 0,
         imagined_action=match.imagined_action(arena.cooperates) if remembers else 0,
@@ -208,6 +221,7 @@ def _played_plan(cell: Experiment) -> Plan:
         one_round=rounds == 1,
         tracks_edges=is_weighted or cell.relinking is not None or (carries and network is not None),
         tracks_greedy=stop is not None and "unchanged_for" in stop.reads,
+        pays_centers=isinstance(game, GroupGame) and game.groups == "own",
         keeps_pairs=network is None
         and not invites
         and population.node_count == 2
@@ -241,6 +255,8 @@ def _played_plan(cell: Experiment) -> Plan:
         self_play=network is not None and network.self_play,
         relinks=cell.relinking is not None,
         torus_degree=population.neighbors if is_torus else 0,  # type: ignore[attr-defined]
+        hyperedges=len(hyperedges),
+        hyperedge_seats=sum(map(len, hyperedges)),
     )
 
 

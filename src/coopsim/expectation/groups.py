@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -22,12 +22,22 @@ Members = tuple[tuple[tuple[int, int], int], ...]
 
 
 class GroupMatches:
-    """`payoffs` are by action and by the number of the group's other members who cooperate."""
+    """`payoffs` are the game's `payoff_table` for groups of this size."""
 
-    def __init__(self, automata: Sequence[Automaton], payoffs: np.ndarray, match: Match) -> None:
+    def __init__(
+        self,
+        automata: Sequence[Automaton],
+        payoffs: np.ndarray,
+        size: int,
+        match: Match,
+        cooperates: int | None,
+    ) -> None:
         self._automata = [automaton.minimal() for automaton in automata]
-        self._payoffs, self._match, self._size = payoffs, match, payoffs.shape[1]
-        self._played = [automaton.chances @ switch_matrix(2, match.noise) for automaton in self._automata]
+        self._match, self._actions, self._imagined = match, len(payoffs), match.imagined_action(cooperates)
+        companies = map(tuple, compositions(size - 1, self._actions).tolist())
+        self._payoffs = dict(zip(companies, payoffs.T, strict=True))
+        noise = switch_matrix(self._actions, match.noise)
+        self._played = [automaton.chances @ noise for automaton in self._automata]
         self._outcomes = 0
 
     def means(self, counts: Sequence[int]) -> np.ndarray:
@@ -60,8 +70,9 @@ class GroupMatches:
     def _first_states(self, counts: Sequence[int]) -> dict[Members, float]:
         """Each member imagines a past of its own."""
         present = [(kind, count) for kind, count in enumerate(counts) if count]
-        is_random = self._match.imagined_action(0) is None
-        starts = [self._automata[kind].starts[: None if is_random else 1] for kind, _ in present]
+        starts = [self._automata[kind].starts for kind, _ in present]
+        if self._imagined is not None:  # Every digit of that past's number is the imagined action.
+            starts = [own[[(len(own) - 1) // (self._actions - 1) * self._imagined]] for own in starts]
         draws = [
             (count, np.bincount(own) / len(own)) for (_, count), own in zip(present, starts, strict=True)
         ]
@@ -77,20 +88,22 @@ class GroupMatches:
 
     def _round(self, members: Members) -> tuple[np.ndarray, dict[Members, float]]:
         """What each type's members expect together of a round, and the states that may follow it."""
-        gain, following = np.zeros((len(self._automata), 3)), dict[Members, float]()
+        gain, following = np.zeros((len(self._automata), 1 + self._actions)), dict[Members, float]()
         for (kind, state), _ in members:
             self._automata[kind].check_reached([state])
         draws = [(count, self._played[kind][state]) for (kind, state), count in members]
         for splits, chance in self._draw(draws):
-            cooperators = sum(count for split in splits for action, count in split if action == 0)
+            counts = [0] * self._actions
+            for action, count in chain.from_iterable(splits):
+                counts[action] += count
             after: Counter[tuple[int, int]] = Counter()
             for ((kind, state), _), split in zip(members, splits, strict=True):
                 for action, count in split:
-                    others = cooperators - (action == 0)
-                    gain[kind, 0] += chance * count * self._payoffs[action, others]
+                    others = (*counts[:action], counts[action] - 1, *counts[action + 1 :])
+                    gain[kind, 0] += chance * count * self._payoffs[others][action]
                     gain[kind, 1 + action] += chance * count
-                    majority = int(2 * others < self._size - 1)
-                    after[kind, int(self._automata[kind].following[state, action, majority])] += count
+                    commonest = others.index(max(others))
+                    after[kind, int(self._automata[kind].following[state, action, commonest])] += count
             key = tuple(sorted(after.items()))
             following[key] = following.get(key, 0.0) + chance
         return gain, following

@@ -9,6 +9,7 @@ from coopsim.agents import Arena
 from coopsim.environments import Environment
 from coopsim.experiment.environments import replete_game
 from coopsim.games import Game, GroupGame, PairGame
+from coopsim.games.base import MOST_ACTIONS
 from coopsim.mistakes import mistake, suggestion
 from coopsim.populations import NetworkPopulation, Population, RandomRegular, SmallWorld
 from coopsim.tracing.inspection import is_users, place, plain
@@ -21,6 +22,8 @@ def arena_of(game: Game, population: Population, relinks: bool) -> Arena:
         largest_group = 2
     elif not isinstance(population, NetworkPopulation):
         largest_group = game.group_size
+    elif population.listed_groups:
+        largest_group = max(map(len, population.listed_groups))
     else:
         largest_group = population.node_count if relinks else 1 + _largest_degree(population)
     return (_arena if game.is_built_in() else _arena.__wrapped__)(game, largest_group)
@@ -50,10 +53,8 @@ def check_actions(game: Game) -> None:
     names, line = game.action_names, _line_of(game, "action_names")
     if len(set(names)) != len(names):
         raise mistake("game", f"its actions need different names, not {', '.join(names)}{line}")
-    if isinstance(game, GroupGame) and len(names) != 2:
-        raise mistake(
-            "game", f"a group game has two actions, and {type(game).__name__} has {len(names)}{line}"
-        )
+    if isinstance(game, GroupGame):
+        _check_group_payoff(game, line)
     if isinstance(game, PairGame) and (shape := game.seat_payoffs().shape[1:]) != (len(names),) * 2:
         problem = (
             f"its matrix needs a row and a column for each of {len(names)} actions, not the shape {shape}"
@@ -62,9 +63,23 @@ def check_actions(game: Game) -> None:
     if game.cooperates not in (None, *names):
         known = suggestion(game.cooperates, names, "actions")
         raise mistake("game.cooperates", f"no action is named {game.cooperates!r}; {known}")
-    if isinstance(game, GroupGame) and game.cooperative_action != 0:
+    if isinstance(game, GroupGame) and not game.takes_counts() and game.cooperative_action != 0:
         problem = f"a group game's payoff counts those who play the first action, {names[0]}, as cooperators"
         raise mistake("game", f"{problem}; list the cooperative action first{line}")
+
+
+def _check_group_payoff(game: GroupGame, line: str) -> None:
+    name, actions, code = type(game).__name__, len(game.action_names), plain(type(game).payoff).__code__
+    if not 2 <= actions <= MOST_ACTIONS:
+        raise mistake("game", f"a game has 2 to {MOST_ACTIONS} actions, and {name} has {actions}{line}")
+    if type(game).payoff is GroupGame.payoff:
+        raise mistake("game", f"{name} lacks payoff(game, action, counts){line}")
+    if code.co_argcount not in (3, 4) or code.co_varnames[:2] == ("self", "game"):
+        problem = "write @staticmethod above def payoff(game, action, counts), with no self"
+        raise mistake("game", problem + place(code))
+    if actions > 2 and not game.takes_counts():
+        problem = f"a payoff by cooperators and size is for two actions, and {name} has {actions}"
+        raise mistake("game", f"{problem}; write payoff(game, action, counts){place(code)}")
 
 
 def _line_of(game: Game, member: str) -> str:

@@ -22,6 +22,7 @@ LEAST_SPREAD = 1e-20  # learned values below 1e-30 become zero
 def check_together(cell: "Experiment") -> None:
     _check_generations(cell)
     _check_population(cell)
+    _check_groups(cell)
     _check_agents(cell)
     _check_evolution(cell)
     if cell.match.carries and (reason := _why_nothing_carries(cell)):
@@ -66,6 +67,21 @@ def _check_population(cell: "Experiment") -> None:
             f"a pool of {population.node_count:,} cannot fill a group of {game.group_size:,}; "
             "lower it, or raise population.size",
         )
+
+
+def _check_groups(cell: "Experiment") -> None:
+    population, groups = cell.population, cell.game.groups if isinstance(cell.game, GroupGame) else None
+    if population.listed_groups and cell.relinking is not None:
+        raise mistake("relinking", "a hypergraph's links follow from its groups; leave relinking out")
+    if groups != "own":
+        return
+    if population.listed_groups or not isinstance(population, NetworkPopulation):
+        reason = "a hypergraph's groups" if population.listed_groups else "a pool's groups"
+        raise mistake("game.groups", f'"own" is the group around a node, and {reason} have no centre')
+    if population.mixing:
+        raise mistake("game.groups", 'population.mixing would move agents out of their "own" groups')
+    if cell.relinking is not None:
+        raise mistake("game.groups", 'relinking goes by what partners\' groups pay, and with "own" none does')
 
 
 def _why_nothing_carries(cell: "Experiment") -> str | None:

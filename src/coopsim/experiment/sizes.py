@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 POPULATION = ("population",)
 KIND = ("population", "kind")
 _SIZE_KEYS = {
-    "population": ("size", "width", "height", "path", "graph"),
+    "population": ("size", "width", "height", "path", "graph", "groups"),
     "agents": ("share", "count", "nodes"),
 }
 

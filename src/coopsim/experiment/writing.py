@@ -17,7 +17,7 @@ from coopsim.experiment.start import InMemory
 from coopsim.experiment.tables import FAMILIES, given_keys, with_usual_values
 from coopsim.genes import Gene
 from coopsim.measures import MeasureFunction
-from coopsim.spec import Kinded, Spec
+from coopsim.spec import SELDOM_USED, Kinded, Spec
 
 if TYPE_CHECKING:
     from coopsim.experiment.model import Experiment
@@ -121,7 +121,8 @@ def _written_keys(table: Spec, other_kinds: list[Any]) -> dict[str, Any]:
     for key, field in model.model_fields.items():
         others = [other.model_fields[key].default for other in other_kinds if key in other.model_fields]
         is_safe = key in given or all(default == field.default for default in others)
-        if is_safe and getattr(filled, key) is not None:
+        is_wanted = key in given or field.json_schema_extra != SELDOM_USED
+        if is_safe and is_wanted and getattr(filled, key) is not None:
             keys[key] = getattr(filled, key)
     return keys
 

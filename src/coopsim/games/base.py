@@ -1,11 +1,13 @@
 """What the engine and the theory ask of a game."""
 
 import math
-from typing import Annotated, Any
+from itertools import combinations
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
+from coopsim.compositions import compositions
 from coopsim.spec import Kinded
 
 MOST_ACTIONS = 64
@@ -71,44 +73,72 @@ class PairGame(Game):
 
 
 class GroupGame(Game):
-    """A game of two actions for a node with its neighbours, or for random groups in a pool.
-
-    The first action is the cooperative one, whose players `payoff` counts.
-    """
+    """A game for many: a node with its neighbours, a hypergraph's groups, or random groups in a pool."""
 
     group_size: int = Field(
         5, ge=2, description="Agents in a group, in a pool; a network makes its own groups."
     )
+    groups: Literal["neighborhoods", "own"] | None = Field(
+        None,
+        description="On a network, which groups pay an agent: all the neighborhoods that it is in, which is "
+        "the default, or only its own.",
+    )
+
+    @staticmethod
+    def payoff(game: Any, action: int, counts: tuple[int, ...]) -> float:
+        """What a member earns in a round. It is compiled by numba; `game` holds the numeric fields.
+
+        `counts` has the number of members who play each action, this one included. A game of two actions, the
+        cooperative one first, may take `cooperators, size` in its place.
+        """
+        raise NotImplementedError
+
+    @classmethod
+    def takes_counts(cls) -> bool:
+        """Whether `payoff` takes the count of each action, and not the cooperators and the size."""
+        return bool(getattr(cls.payoff, "py_func", cls.payoff).__code__.co_argcount == 3)
 
     @property
     def cooperative_action(self) -> int | None:
-        return super().cooperative_action or 0
+        named = super().cooperative_action
+        return named if self.takes_counts() else named or 0
 
     def unused_keys(self, cell: Any) -> dict[str, str]:
         is_pool = getattr(cell.population, "kind", None) == "pool"
         return {} if is_pool else {"group_size": "population is a network, which makes its own groups"}
 
-    @staticmethod
-    def payoff(game: Any, action: int, cooperators: int, size: int) -> float:
-        """What a member earns in a round. It is compiled by numba; `game` holds the numeric fields."""
-        raise NotImplementedError
+    def payoffs_among(self, companies: np.ndarray) -> np.ndarray:
+        """By action and company. A company is a row that counts the actions of a group's other members."""
+        payoff: Any = type(self).payoff
+        takes_counts, payoffs = self.takes_counts(), np.empty(companies.shape[::-1])
+        for action, own in enumerate(np.eye(companies.shape[1], dtype=int)):
+            payoffs[action] = [
+                payoff(self, action, tuple(counts))
+                if takes_counts
+                else payoff(self, action, counts[0], sum(counts))
+                for counts in (companies + own).tolist()
+            ]
+        return payoffs
 
     def payoff_table(self, size: int) -> np.ndarray:
-        """By action, and by how many of a group's other members cooperate."""
-        payoff = type(self).payoff
-        return np.array(
-            [[payoff(self, move, others + 1 - move, size) for others in range(size)] for move in (0, 1)],
-            float,
-        )
+        """By action and every company, in dictionary order: with two actions, by the others' cooperators."""
+        return self.payoffs_among(compositions(size - 1, len(self.action_names)))
 
     def payoff_range(self, largest_group: int) -> tuple[float, float]:
-        def paid(size: int, others: int) -> list[float]:
-            return [type(self).payoff(self, action, others + (action == 0), size) for action in (0, 1)]
-
-        step = math.ceil(largest_group / _MOST_COUNTS_TRIED)
+        actions = len(self.action_names)
+        alike = np.eye(actions, dtype=int)
         with np.errstate(all="ignore"):
-            unanimous = [paid(size, others) for size in (2, largest_group) for others in (0, size - 1)]
-            mixed = np.ravel([paid(largest_group, others) for others in range(1, largest_group - 1, step)])
+            unanimous = self.payoffs_among(np.vstack([alike, alike * (largest_group - 1)]))
+            mixed = self.payoffs_among(_some_companies(largest_group - 1, actions))
         # A mixed group may never form. If one does, a payoff that is not finite stops the run.
         payoffs = np.append(unanimous, mixed[np.isfinite(mixed)])
         return float(payoffs.min()), float(payoffs.max())
+
+
+def _some_companies(others: int, actions: int) -> np.ndarray:
+    """All of them if they are few, and otherwise evenly spaced ones in which two actions are played."""
+    if math.comb(others + actions - 1, others) <= _MOST_COUNTS_TRIED:
+        return compositions(others, actions)
+    pairs = list(combinations(np.eye(actions, dtype=int), 2))
+    counts = np.arange(1, max(others, 2), math.ceil((others + 1) * len(pairs) / _MOST_COUNTS_TRIED))[:, None]
+    return np.vstack([counts * first + (others - counts) * second for first, second in pairs])

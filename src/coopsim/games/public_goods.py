@@ -14,6 +14,6 @@ class PublicGoods(GroupGame):
     cost: Payoff = Field(1.0, description="What a cooperator pays into each of its groups, each round.")
 
     @staticmethod
-    def payoff(game: Any, action: int, cooperators: int, size: int) -> float:
+    def payoff(game: Any, action: int, cooperators: int, size: int) -> float:  # type: ignore[override]
         share = game.multiplier * game.cost * cooperators / size
         return share - game.cost if action == 0 else share

@@ -63,7 +63,10 @@ def _type_assignment(context: Any) -> Any:
     return lambda array, index, value: types.none if _fits(array, index) else None
 
 
-def _item_address(context: Any, builder: Any, signature: Any, args: Any, *, writes: bool) -> Any:
+def item_address(
+    context: Any, builder: Any, signature: Any, args: Any, *, writes: bool, count: int = 1
+) -> Any:
+    """That of the first argument's item at the second. `count` items from there on will be used."""
     array, index_type = signature.args[:2]
     address, width, total_bytes, permission = (builder.extract_value(args[0], part) for part in range(4))
     if IS_CHECKED:
@@ -79,7 +82,9 @@ def _item_address(context: Any, builder: Any, signature: Any, args: Any, *, writ
     is_record = isinstance(array.item, RecordType)
     size = array.item.size if is_record else array.item.bitwidth // 8
     if IS_CHECKED:
-        check_range(context, builder, array.label, index, builder.udiv(total_bytes, _I64(size)))
+        for step in sorted({0, count - 1}):
+            used = builder.add(index, _I64(step))
+            check_range(context, builder, array.label, used, builder.udiv(total_bytes, _I64(size)))
     if is_record:
         start = builder.inttoptr(address, ir.IntType(8).as_pointer())
         return builder.gep(start, [builder.mul(index, _I64(size))], inbounds=True)
@@ -89,7 +94,7 @@ def _item_address(context: Any, builder: Any, signature: Any, args: Any, *, writ
 
 @lower_builtin(operator.getitem, ArrayType, types.Any)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    item, address = signature.args[0].item, _item_address(context, builder, signature, args, writes=False)
+    item, address = signature.args[0].item, item_address(context, builder, signature, args, writes=False)
     if isinstance(item, RecordType):
         return address
     return context.cast(builder, builder.load(address), item, widened(item))
@@ -98,8 +103,23 @@ def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(operator.setitem, ArrayType, types.Any, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     value = context.cast(builder, args[2], signature.args[2], signature.args[0].item)
-    builder.store(value, _item_address(context, builder, signature, args, writes=True))
+    builder.store(value, item_address(context, builder, signature, args, writes=True))
     return context.get_dummy_value()
+
+
+def tuple_reader(length: int) -> Any:
+    """A function for compiled code, which gives the first `length` items of an array as a tuple."""
+
+    def typed(_: Any, array: Any) -> Any:
+        result, reading = types.UniTuple(widened(array.item), length), widened(array.item)(array, types.int64)
+
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            items = [_get_item(context, builder, reading, [args[0], _I64(index)]) for index in range(length)]
+            return context.make_tuple(builder, result, items)
+
+        return result(array), build
+
+    return intrinsic(typed)
 
 
 @intrinsic
@@ -108,7 +128,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
-        address = builder.bitcast(_item_address(context, builder, signature, args, writes=False), pointer)
+        address = builder.bitcast(item_address(context, builder, signature, args, writes=False), pointer)
         kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
         for_reading, in_every_cache, as_data = word(0), word(3), word(1)
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")

@@ -5,6 +5,7 @@ from coopsim.populations.complete import CompleteGraph
 from coopsim.populations.erdos_renyi import ErdosRenyi
 from coopsim.populations.file import NetworkFile
 from coopsim.populations.given import GivenNetwork, as_population
+from coopsim.populations.hypergraph import Hypergraph
 from coopsim.populations.lattice import Lattice
 from coopsim.populations.network import Network
 from coopsim.populations.pool import Pool
@@ -17,6 +18,7 @@ __all__ = [
     "CompleteGraph",
     "ErdosRenyi",
     "GivenNetwork",
+    "Hypergraph",
     "Lattice",
     "Network",
     "NetworkFile",

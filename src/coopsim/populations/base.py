@@ -13,6 +13,8 @@ MOST_NODES = 10**8
 MOST_EDGES = 10**9
 """Both ends of every edge can then be numbered in 32 bits."""
 
+Groups = tuple[tuple[int, ...], ...]
+
 
 class Population(Kinded):
     """Who can meet whom."""
@@ -25,6 +27,11 @@ class Population(Kinded):
     def labels(self) -> Sequence[Hashable]:
         """The nodes' names, in the order of their numbers."""
         return range(self.node_count)
+
+    @property
+    def listed_groups(self) -> Groups:
+        """A hypergraph's groups. Other populations list none, and form theirs as they play."""
+        return ()
 
     def describe(self) -> list[str]:
         """Lines for the user: how large this is and, for a network that was read, what was dropped."""

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import InstanceOf
 
-from coopsim.populations.base import NetworkPopulation
+from coopsim.populations.base import Groups, NetworkPopulation
 from coopsim.populations.network import Network
 
 
@@ -36,6 +36,10 @@ class RestoredNetworks(NetworkPopulation):
     @property
     def is_weighted(self) -> bool:
         return self.original.is_weighted
+
+    @property
+    def listed_groups(self) -> Groups:
+        return self.original.listed_groups
 
     def build(self, seed: int, replicate: int) -> Network:
         return self.networks[replicate % len(self.networks)]

@@ -11,6 +11,7 @@ from coopsim.compositions import compositions
 from coopsim.errors import ExperimentError
 from coopsim.games import Match
 from coopsim.markov import log, log_sum
+from coopsim.populations import NetworkPopulation
 from coopsim.theory import small_graph
 from coopsim.theory.graphs import read_graph
 from coopsim.theory.inputs import find_type
@@ -51,15 +52,18 @@ def _in_well_mixed(process: WellMixed) -> Fixation:
 def fixation_of(
     types: Types, mutant: int, resident: int, population: Any, evolution: Any, seed: int = 0
 ) -> Fixation:
-    if is_well_mixed(population):
+    has_set_groups = not isinstance(types, PairTypes) and isinstance(population, NetworkPopulation)
+    if is_well_mixed(population) and not has_set_groups:
         return _in_well_mixed(WellMixed(types.only([mutant, resident]), population, evolution))
-    if not isinstance(types, PairTypes):
-        raise ExperimentError("population: the theory of a group game needs a Pool")
-    weights, self_play = read_graph(population, None, seed, small_graph.MOST_NODES)
-    table, size = types.only([resident, mutant]).table, weights.shape[0]
-    chance, winning, ending = small_graph.graph_fixation(
-        table, weights.toarray(), self_play, read_rule(evolution)
-    )
+    graph, self_play = read_graph(population, None, seed, small_graph.MOST_NODES)
+    pair, weights, size = types.only([resident, mutant]), graph.toarray(), graph.shape[0]
+    if isinstance(pair, PairTypes):
+        earnings = small_graph.pair_earnings(pair, weights, self_play)
+    elif self_play:
+        raise ExperimentError("population.self_play: in a group game each agent is already in its own group")
+    else:
+        earnings = small_graph.group_earnings(pair, weights, getattr(population, "listed_groups", ()))
+    chance, winning, ending = small_graph.graph_fixation(earnings, weights, read_rule(evolution))
     return Fixation(chance, float(log(np.array(chance))), 1 / size, winning / size, ending / size)
 
 
@@ -76,7 +80,8 @@ def fixation(
 ) -> Fixation:
     """The exact chance and time for one mutant, on a random node, to take over. Mutation rates are ignored.
 
-    The population is well mixed, or a network of up to 12 nodes; a random one is replicate 0 of `seed`.
+    The population is well mixed, or a network or hypergraph of up to 12 nodes; a random one is replicate 0
+    of `seed`.
     """
     types = rival_types(game, agents, match)
     pair = find_type("mutant", mutant, types.names), find_type("resident", resident, types.names)

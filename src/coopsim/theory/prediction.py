@@ -96,8 +96,7 @@ def _mean_measures(experiment: "Experiment", counts: np.ndarray, chances: np.nda
             PairTypes(types.names, table).among_counts(counts) for table in np.moveaxis(types.moves, 2, 0)
         ]
     else:
-        cooperation = np.abs(types.cooperates - experiment.match.noise)
-        moves = [cooperation, 1 - cooperation]
+        moves = list(types.moves.T)
     payoffs = types.among_counts(counts)
     payoff, *played = (chances @ (shares * by_type).sum(axis=1) for by_type in (payoffs, *moves))
     values = {"payoff": payoff} | _move_measures(experiment, played)

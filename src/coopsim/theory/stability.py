@@ -11,9 +11,10 @@ import numpy as np
 from coopsim.compositions import compositions
 from coopsim.errors import ExperimentError
 from coopsim.games import Match
+from coopsim.theory.group_types import GroupTypes
 from coopsim.theory.quadratic import best_mixture
 from coopsim.theory.replicator import Replicator
-from coopsim.theory.type_payoffs import Agents, GroupTypes, PairTypes, rival_types
+from coopsim.theory.type_payoffs import Agents, PairTypes, rival_types
 
 MOST_TYPES = 16
 MOST_STARTS = 2000
@@ -61,20 +62,27 @@ def _newton(field: Replicator, starts: np.ndarray) -> np.ndarray:
     return found[np.abs(field(found)).max(axis=1) < 1e-13 * (field.speed + abs(field.background))]
 
 
+def _is_inside_neutral_face(field: Replicator, shares: np.ndarray) -> bool:
+    """Whether several types are there, and earn the same in any mixture of them."""
+    present = np.flatnonzero(shares > 1e-7).tolist()
+    return len(present) > 1 and np.ptp(field.types.only(present).table, axis=0).max() <= 1e-12 * field.speed
+
+
 def find_rest_points(field: Replicator) -> list[RestPoint]:
     types, kinds = field.types, len(field.types.names)
     if kinds > MOST_TYPES:
         raise ExperimentError(f"there are {kinds} types, and the limit for rest points is {MOST_TYPES}")
-    if isinstance(types, GroupTypes) and sorted(types.cooperates) != [0, 1]:
-        raise ExperimentError("agents: rest points of a group game need one cooperator and one defector")
+    if isinstance(types, GroupTypes) and len(set(types.actions)) < kinds:
+        raise ExperimentError("agents: rest points of a group game need types that play different actions")
     pairwise = isinstance(types, PairTypes)
-    points = np.array(list(_equal_payoff_points(types.table))) if pairwise else np.eye(2)
-    if field.mutation_rate or (not pairwise and np.ptp(types.table, axis=0).max() > 1e-12 * field.speed):
+    points = np.array(list(_equal_payoff_points(types.table))) if pairwise else np.eye(kinds)
+    if field.mutation_rate or not pairwise:
         steps = max(n for n in range(1, 100) if math.comb(n + kinds - 1, n) <= MOST_STARTS)
         found = _newton(field, np.concatenate([points, compositions(steps, kinds) / steps]))
         points = found[:0]
         while len(found):
-            points = np.concatenate([points, found[:1]])
+            if field.mutation_rate or not _is_inside_neutral_face(field, found[0]):
+                points = np.concatenate([points, found[:1]])
             found = found[np.abs(found - found[0]).max(axis=1) > 1e-7]
     rest = []
     for shares in sorted(points, key=tuple):
@@ -118,9 +126,18 @@ def _resists_in_pairs(table: np.ndarray, resident: int, tie: float) -> bool:
 
 def _resists_in_groups(types: GroupTypes, resident: int, tie: float) -> bool:
     # Compare in groups with no other mutant, then with one, and so on; the first difference decides.
-    by_mutants = types.table[:, ::-1] if types.cooperates[resident] else types.table
-    leads = np.delete(by_mutants - by_mutants[resident], resident, axis=0)
-    return all(next(iter(lead[np.abs(lead) > tie]), 0) < 0 for lead in leads)
+    leads = {}
+    for mutant in set(range(len(types.names))) - {resident}:
+        own, theirs = types.only([resident, mutant]).by_seconds()
+        leads[types.actions[mutant]] = theirs - own
+    if not all(next(iter(lead[np.abs(lead) > tie]), 0) < 0 for lead in leads.values()):
+        return False
+    if sum(abs(lead[0]) <= tie for lead in leads.values()) > 1:
+        raise ExperimentError(
+            f"game: several rare mutants earn just what {types.names[resident]} does, and in groups the "
+            "theory does not weigh their mixtures; pass fewer agents"
+        )
+    return True
 
 
 def evolutionarily_stable(game: Any, *, agents: Agents = None, match: Match | None = None) -> list[str]:

@@ -8,16 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coopsim.agents import Arena
 from coopsim.errors import ExperimentError
-from coopsim.expectation.groups import LARGEST_GROUP
 from coopsim.expectation.pairs import outcome_shares
 from coopsim.games import GroupGame, Match
 from coopsim.markov import switch_matrix
-from coopsim.theory.inputs import cooperative_action, role_payoffs
+from coopsim.theory.group_types import GroupTypes, group_types
+from coopsim.theory.inputs import role_payoffs
 from coopsim.theory.memory_one import pair_game, read_match, read_strategy
-
-MOST_DRAWS = 2 * 10**7
 
 Agents = Mapping[str, Any] | Sequence[str] | None
 """Fixed strategies by name, as in an experiment, or just strategies' names. None means the game's actions."""
@@ -42,42 +39,6 @@ class PairTypes:
         return PairTypes(tuple(self.names[i] for i in chosen), self.table[np.ix_(chosen, chosen)])
 
 
-@dataclass(frozen=True, eq=False)
-class GroupTypes:
-    names: tuple[str, ...]
-    cooperates: np.ndarray
-    """For each type, 1 if it means to cooperate and 0 if not."""
-    table: np.ndarray
-    """Payoffs by type and by how many of the group's other members mean to cooperate."""
-
-    def among_shares(self, shares: np.ndarray) -> np.ndarray:
-        chance = (shares @ self.cooperates)[..., None, None]
-        payoffs = self.table
-        for _ in range(self.table.shape[1] - 1):  # draw the other members one by one
-            payoffs = (1 - chance) * payoffs[..., :-1] + chance * payoffs[..., 1:]
-        return payoffs[..., 0]
-
-    def among_counts(self, counts: np.ndarray) -> np.ndarray:
-        from scipy.stats import hypergeom
-
-        size, group = int(counts[0].sum()), self.table.shape[1]
-        if group > size:
-            raise ExperimentError(f"game.group_size is {group}, and the population has only {size} agents")
-        if size * group > MOST_DRAWS:
-            raise ExperimentError(
-                f"game.group_size times the population is {size * group:,}; the limit is {MOST_DRAWS:,}"
-            )
-        others = np.clip((counts @ self.cooperates)[:, None] - self.cooperates, 0, size - 1)
-        numbers, rows = np.unique(others, return_inverse=True)
-        # The chance of each number of cooperators in the group, by their number among all the others.
-        draws = np.exp(hypergeom.logpmf(np.arange(group), size - 1, numbers[:, None], group - 1))
-        draws /= draws.sum(axis=1, keepdims=True)
-        return (draws @ self.table.T)[rows, np.arange(len(self.names))]
-
-    def only(self, chosen: list[int]) -> "GroupTypes":
-        return GroupTypes(tuple(self.names[i] for i in chosen), self.cooperates[chosen], self.table[chosen])
-
-
 Types = PairTypes | GroupTypes
 
 
@@ -93,7 +54,7 @@ def read_types(game: Any, agents: Agents, match: Match | None, endless: bool = F
     if agents is not None and not agents:
         raise ExperimentError("agents names no type")
     if isinstance(game, GroupGame):
-        return _group_types(game, agents, read_match(match, endless).noise)
+        return group_types(game, agents, read_match(match, endless).noise)
     if agents is None:
         return _action_types(game, read_match(match, endless).noise)
     (arena, payoffs), match = pair_game(game), read_match(match, endless)
@@ -123,32 +84,6 @@ def _action_types(game: Any, noise: float) -> PairTypes:
     rows, columns = np.array(list(product(range(len(actions)), repeat=2))).T
     names = tuple(f"{actions[row]}/{actions[column]}" for row, column in zip(rows, columns, strict=True))
     return PairTypes(names, (payoffs[0][np.ix_(rows, columns)] + payoffs[1][np.ix_(columns, rows)]) / 2)
-
-
-def _group_types(game: GroupGame, agents: Mapping[str, Any] | None, noise: float) -> GroupTypes:
-    size, actions = game.group_size, game.action_names
-    arena = Arena(actions, 1, 0.0, 0.0, cooperative_action(game))
-    if size > LARGEST_GROUP:
-        raise ExperimentError(f"game.group_size is {size:,}, and the theory's limit is {LARGEST_GROUP:,}")
-    agents = agents or dict(zip(actions, actions, strict=True))
-    cooperates = []
-    for name, agent in agents.items():
-        strategy = read_strategy(f"agents.{name}", agent, arena)
-        chances = {
-            *strategy.replies[..., 0].flat,
-            *([] if strategy.opening is None else strategy.opening[:1]),
-        }
-        if chances not in ({0}, {1}):
-            raise ExperimentError(f"agents.{name}: in groups the theory takes only cooperators and defectors")
-        cooperates.append(int(chances.pop()))
-    blur = switch_matrix(2, noise)
-    # From how many others mean to cooperate to how many do, adding one member at a time.
-    played = np.ones((1, 1))
-    for _ in range(size - 1):
-        fewer, more = np.pad(played, ((0, 0), (0, 1))), np.pad(played, ((0, 0), (1, 0)))
-        played = np.vstack([(1 - noise) * fewer + noise * more, noise * fewer[-1] + (1 - noise) * more[-1]])
-    table = blur @ game.payoff_table(size) @ played.T
-    return GroupTypes(tuple(agents), np.array(cooperates), table[1 - np.array(cooperates)])
 
 
 def payoff_table(

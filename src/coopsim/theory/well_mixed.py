@@ -12,8 +12,9 @@ from coopsim.evolution import BirthDeath, DeathBirth, Fermi
 from coopsim.games import Match
 from coopsim.markov import log, log_sum, switch_matrix
 from coopsim.populations import NetworkPopulation, Pool
+from coopsim.theory.group_types import GroupTypes
 from coopsim.theory.inputs import read_count, read_number
-from coopsim.theory.type_payoffs import Agents, PairTypes, Types, rival_types
+from coopsim.theory.type_payoffs import Agents, Types, rival_types
 
 LARGEST_POPULATION = 10**6
 MOST_RATES = 2 * 10**7
@@ -22,10 +23,13 @@ Rule = Fermi | BirthDeath | DeathBirth
 
 
 def has_exact_chain(evolution: Any) -> bool:
-    return type(evolution) in (Fermi, BirthDeath, DeathBirth) and evolution.is_asynchronous
+    is_known = type(evolution) in (Fermi, BirthDeath, DeathBirth) and evolution.is_asynchronous
+    return is_known and not getattr(evolution, "switching_cost", 0)
 
 
 def read_rule(evolution: Any) -> Rule:
+    if getattr(evolution, "switching_cost", 0):
+        raise ExperimentError("evolution.switching_cost: the theory is of the Fermi rule without one")
     if not has_exact_chain(evolution):
         raise ExperimentError(
             f"evolution must be BirthDeath, DeathBirth or an asynchronous Fermi rule, not {evolution!r}"
@@ -56,8 +60,10 @@ class WellMixed:
             )
         size = getattr(population, "node_count", population)
         self.size = read_count("the population's size", size, 2, LARGEST_POPULATION)
-        if isinstance(population, NetworkPopulation) and not isinstance(types, PairTypes):
-            raise ExperimentError("population: the theory of a group game needs a Pool")
+        if isinstance(types, GroupTypes) and isinstance(population, NetworkPopulation):
+            raise ExperimentError("population: this theory of a group game needs a Pool")
+        if isinstance(types, GroupTypes) and types.game.groups == "own":
+            raise ExperimentError('game.groups: "own" is the group around a node, and a pool has no nodes')
         self.strength = self.rule.selection_strength
         if self.rule.fitness == "total":
             if not isinstance(population, Pool | NetworkPopulation):

@@ -14,7 +14,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from coopsim.engine.jitted.forms import is_pairwise, only_copies_fittest
-from coopsim.engine.jitted.vetting import SIGNATURES, explain, vet
+from coopsim.engine.jitted.vetting import TURN, explain, vet
 from coopsim.errors import ExperimentError
 from coopsim.native import elementary
 from coopsim.native.jit import INTERNAL, digest, stage, with_globals
@@ -100,7 +100,7 @@ def compile_caller(
         except RuleMistake as mistake:
             raise ExperimentError(f"{refusal}: {mistake}") from None
     elif "NotImplementedError" in function.__code__.co_names:
-        raise ExperimentError(f"{refusal}: it lacks {name}({SIGNATURES[name]})")
+        raise ExperimentError(f"{refusal}: it lacks {TURN}")
     function = _fresh_copy(function, {}, is_rule=True)
     try:
         bound = with_globals(caller, as_fields=rule.struct.at, rule_function=function, **names)

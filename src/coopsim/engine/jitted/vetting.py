@@ -28,15 +28,15 @@ from coopsim.tracing.inspection import (
     with_helpers,
 )
 
-SIGNATURES = {"turn": "rule, world, agent", "payoff": "game, action, cooperators, size"}
+TURN = "turn(rule, world, agent)"
 _WORLD = [name for name in (*World.__annotations__, *vars(World)) if not name.startswith("_")]
 
 
 def vet(function: Any, name: str, fields: list[str]) -> None:
     """Refuse what numba would compile to something else than was meant, or would explain badly."""
     code = function.__code__
-    if code.co_argcount != len(SIGNATURES[name].split()):
-        raise RuleMistake(f"write @staticmethod above def {name}({SIGNATURES[name]}), with no self", code)
+    if name == "turn" and code.co_argcount != 3:  # A game's arguments are checked with its actions.
+        raise RuleMistake(f"write @staticmethod above def {TURN}, with no self", code)
     _check_members(code, 0, fields, "numeric and boolean fields")
     functions = with_helpers([function])
     for helper in functions:

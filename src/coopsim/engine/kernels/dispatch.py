@@ -28,7 +28,7 @@ LISTED = ITEMS.place(values.INT, ITEM)
 def _item_count(setup: Setup) -> int:
     plan = setup.plan
     agents = setup.agents if plan.plays_matches else plan.size
-    return max(seat_count(setup), agents) + max(LOOK_AHEAD, len(plan.distinct_programs) * MOST_LANES)
+    return max(seat_count(setup), agents) + max(LOOK_AHEAD, len(plan.distinct_programs) * 2 * MOST_LANES)
 
 
 def _items_used(setup: Setup) -> int:

@@ -7,39 +7,36 @@ neighbouring lanes are neighbours in memory.
 from typing import Any
 
 from coopsim.engine.agents.kernel_agent import KernelAgent
-from coopsim.engine.kernels.compiling import record_fields
 from coopsim.engine.kernels.dispatch import LISTED
 from coopsim.engine.match.options import KernelOptions
-from coopsim.engine.match.player import MatchInputs, Player
-from coopsim.engine.match.seat_random import OTHERS_IMAGINED_DRAWS
+from coopsim.engine.match.player import History, MatchInputs, Player
+from coopsim.engine.match.seat_random import OTHERS_IMAGINED_DRAWS, as_chance, seat_offset
 from coopsim.engine.match.tallies import tallied
 from coopsim.engine.meetings.seats import SEAT_PAYOFFS, seat_field
+from coopsim.lanes.expressions import clamped
 from coopsim.lanes.kernel import ITEM, Kernel, Memory
-from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, where
-from coopsim.native.structs import RealVar, Struct
+from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value, cast, where
 from coopsim.tracing.program import Program
 
 SEAT_LINES = (
-    "earned", "", "defections", "outcomes", "action", "state", "agent", "run", "length", "counter", "tweak",
-    "payoff", "other_action",
+    "earned", "", "action", "other_action", "state", "agent", "run", "length", "counter", "tweak",
+    "draw", "chance", "is_center",
 )  # fmt: skip
-"""The buffer's first lines. A double takes two. The lines for the agent's own numbers follow."""
-
-
-class Outcome(Struct):
-    """A group's round, for the members who played one action."""
-
-    payoff: RealVar
-    other_action: RealVar
-    """A double too, so that the two are read as one block."""
-
+"""The buffer's first lines. A double takes two. Then come the moves with each action but the first, and the
+agent's own numbers."""
 
 _BUFFER = Memory("seat_buffer")
 _BUFFERED = {name: _BUFFER.place(INT, line, index=ITEM) for line, name in enumerate(SEAT_LINES) if name}
 _BUFFERED["earned"] = _BUFFER.place(DOUBLE, SEAT_LINES.index("earned"), index=ITEM)
-_BUFFERED["payoff"] = _BUFFER.place(FLOAT, SEAT_LINES.index("payoff"), index=ITEM)
+_BUFFERED["chance"] = _BUFFER.place(FLOAT, SEAT_LINES.index("chance"), index=ITEM)
+_PAYOFF = Memory("round_payoffs", 2).place(DOUBLE, 0, index=ITEM)
 _ROUND = Memory("group_round", 1).place(INT, 0)
-_outcome_field = record_fields("group_outcomes", Outcome)
+
+
+def _plays(actions: int) -> dict[int, Value]:
+    return {
+        action: _BUFFER.place(INT, len(SEAT_LINES) + action - 1, index=ITEM) for action in range(1, actions)
+    }
 
 
 class BufferedAgent(KernelAgent):
@@ -49,18 +46,36 @@ class BufferedAgent(KernelAgent):
         field = self.layout.fields[name]
         word = field.word + cell * (2 if field.type == DOUBLE else 1)
         line = word // 2 * 4 + (2 if field.type == DOUBLE else word % 2)
-        return _BUFFER.place(field.type, len(SEAT_LINES) + line, index=ITEM)
+        return _BUFFER.place(field.type, len(SEAT_LINES) + self.layout.actions - 1 + line, index=ITEM)
+
+
+class _BufferedPlayer(Player):
+    """Its random numbers were made a round ahead, so that learning need not wait for them."""
+
+    def __init__(self, kernel: Kernel, program: Program, options: KernelOptions) -> None:
+        inputs = MatchInputs(kernel, options, _BUFFERED["run"])
+        super().__init__(inputs, program, _BUFFERED["agent"], BufferedAgent)
+        self.counter, self.tweak = _BUFFERED["counter"], _BUFFERED["tweak"]
+        self.next_number = kernel.variable(_ROUND + 1)
+
+    def draw(self, number: Any) -> Value:
+        return _BUFFERED["draw"] if number is self.next_number else super().draw(number)
+
+    def choose(self, state: Any, chance: Value) -> Any:
+        return super().choose(state, _BUFFERED["chance"])
+
+
+def _drawn_ahead(player: Player, number: Any) -> list[tuple[Value, Any]]:
+    draw = player.draw(number)
+    noise = {"draw": draw} if player.inputs.options.noisy else {}
+    chance = {"chance": as_chance(draw, seat_offset(player.counter))} if player.program.uses_chance else {}
+    return _to_buffer(noise | chance)
 
 
 def group_kernels(program: Program, options: KernelOptions) -> tuple[Kernel, ...]:
-    """Those that open a match, pay each round, learn from it, and close the match."""
+    """Those that open a match, learn from each round, and close the match."""
     buffered = _round(program, options)
-    return (
-        _opening(program, options, buffered),
-        _paying(options),
-        buffered.kernel,
-        _closing(program, options, buffered),
-    )
+    return _opening(program, options, buffered), buffered.kernel, _closing(program, options, buffered)
 
 
 def _opening(program: Program, options: KernelOptions, buffered: KernelAgent) -> Kernel:
@@ -74,8 +89,9 @@ def _opening(program: Program, options: KernelOptions, buffered: KernelAgent) ->
     ]
     player.begin()
     first = {"action": player.move(history, 1), "state": player.state(history)}
-    first |= seat | {"counter": player.counter, "tweak": player.tweak, "earned": 0, "defections": 0}
-    kernel.write(_to_buffer(first) + player.changes())
+    first |= seat | {"counter": player.counter, "tweak": player.tweak, "earned": 0}
+    unplayed = [(count, 0) for count in _plays(program.layout.actions).values()]
+    kernel.write([*_to_buffer(first), *unplayed, *_drawn_ahead(player, 2), *player.changes()])
     kernel.write(player.agent.save())
     kernel.write(
         (buffered.home(name, cell), variable)
@@ -89,37 +105,32 @@ def _is_playing(options: KernelOptions) -> Any:
     return _BUFFERED["length"] >= _ROUND if options.random_length else True
 
 
-def _paying(options: KernelOptions) -> Kernel:
-    """Hand each seat its group's outcome. In the round's own kernel, all the rest would wait for this."""
-    kernel, defected = Kernel(), _BUFFERED["action"]
-    payoff, seen = (
-        _outcome_field(_BUFFERED["outcomes"] + defected, name) for name in ("payoff", "other_action")
-    )
-    gains = {"earned": payoff, "defections": defected}
-    sums = {
-        name: where(_is_playing(options), _BUFFERED[name] + gain, _BUFFERED[name])
-        for name, gain in gains.items()
-    }
-    kernel.write(_to_buffer({"payoff": payoff, "other_action": seen, **sums}))
-    return kernel
+def _as_move(number: Value, actions: int) -> Value:
+    return number != 0 if actions == 2 else clamped(number, actions)
+
+
+def _remembered(state: Value, program: Program) -> History:
+    actions = program.layout.actions
+
+    def move(place: int) -> Value:
+        return (state & (1 << place)) != 0 if actions == 2 else state // actions**place % actions
+
+    return [(move(2 * age + 1), move(2 * age)) for age in reversed(range(program.memory))]
 
 
 def _round(program: Program, options: KernelOptions) -> KernelAgent:
-    """Learn from the round just paid, and choose the next move."""
-    kernel = Kernel()
-    player = Player(
-        MatchInputs(kernel, options, _BUFFERED["run"]), program, _BUFFERED["agent"], BufferedAgent
-    )
-    player.counter, player.tweak = _BUFFERED["counter"], _BUFFERED["tweak"]
-    state, own, other = (kernel.variable(_BUFFERED[name]) for name in ("state", "action", "other_action"))
-    own, other = own != 0, other != 0
-    history = [
-        ((state & (2 << 2 * age)) != 0, (state & (1 << 2 * age)) != 0)
-        for age in reversed(range(program.memory))
-    ]
-    after, next_number = [*history, (own, other)], kernel.variable(_ROUND + 1)
+    """Score the round just paid, learn from it, and choose the next move."""
+    kernel, actions = Kernel(), program.layout.actions
+    player = _BufferedPlayer(kernel, program, options)
+    state, played, seen = (kernel.variable(_BUFFERED[name]) for name in ("state", "action", "other_action"))
+    own, other, payoff = _as_move(played, actions), _as_move(seen, actions), kernel.variable(_PAYOFF)
+    gains = [(_BUFFERED["earned"], payoff)]
+    gains += [(count, played if actions == 2 else own == action) for action, count in _plays(actions).items()]
+    kernel.write((total, where(_is_playing(options), total + gain, total)) for total, gain in gains)
+    history = _remembered(state, program)
+    after, next_number = [*history, (own, other)], player.next_number
     action, changes = player.finish_round(
-        history, own, other, _BUFFERED["payoff"], next_number, _is_playing(options)
+        history, own, other, cast(payoff, FLOAT), next_number, _is_playing(options)
     )
     if action is None:
         kernel.write(changes)
@@ -127,6 +138,7 @@ def _round(program: Program, options: KernelOptions) -> KernelAgent:
         changes = player.changes(_BUFFERED["length"] > _ROUND)
     kernel.write(_to_buffer({"action": action, "state": player.state(after)}) + changes)
     kernel.write(player.agent.save())
+    kernel.write(_drawn_ahead(player, next_number + 1))
     return player.agent
 
 
@@ -139,8 +151,10 @@ def _closing(program: Program, options: KernelOptions, buffered: KernelAgent) ->
         for name in changed
         for cell in range(len(buffered.variables[name]))
     )
-    defections = _BUFFERED["defections"]
-    kernel.write(tallied(row, _BUFFERED["earned"], 1, [length - defections, defections]))
+    plays = list(_plays(program.layout.actions).values())
+    is_scored = _BUFFERED["is_center"] != 0 if options.pays_centers else True
+    sums = tallied(row, _BUFFERED["earned"], 1, [length - sum(plays), *plays])
+    kernel.write((place, where(is_scored, total, place)) for place, total in sums)
     if options.tracks_edges:
         kernel.write([(SEAT_PAYOFFS.place(DOUBLE, LISTED), _BUFFERED["earned"])])
     return kernel

@@ -1,43 +1,29 @@
 """Play the seated matches in groups, wave by wave. In each round all members choose, are paid, and learn."""
 
 from functools import cache
+from typing import Any
 
 from coopsim.engine.agents.rows import CACHE_LINE_WORDS
 from coopsim.engine.kernels.compiling import compile_for_batch
-from coopsim.engine.kernels.dispatch import MOST_LANES, run_programs
-from coopsim.engine.match.group_kernels import SEAT_LINES, Outcome, group_kernels
+from coopsim.engine.kernels.dispatch import MOST_LANES, dispatch
+from coopsim.engine.match.group_kernels import SEAT_LINES, group_kernels
+from coopsim.engine.match.group_rounds import ListedGroup, first_key, forget_old_rounds, pay_round
 from coopsim.engine.match.options import KernelOptions
 from coopsim.engine.match.settings import kernel_options
 from coopsim.engine.match.waves import sort_into_waves
 from coopsim.engine.meetings.seats import seat_count
+from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
-from coopsim.engine.variables import INT, WORD, BatchVariables, Variable, scratch, setting
-from coopsim.engine.views import BatchView, as_batch, run_at
+from coopsim.engine.variables import INT, REAL, WORD, BatchVariables, Variable, scratch, setting
+from coopsim.engine.views import BatchView, as_batch, stage_knowing
 from coopsim.lanes.compiler import vector_lanes
-from coopsim.native.jit import call_with, helper, inline
-from coopsim.native.structs import IntVar, RealVar, Struct, WordVar
+from coopsim.native.jit import helper, inline
 from coopsim.tracing.program import Program
 
 # Groups are played together until they have this many seats. Few stay in the cache; threads need many.
-SEATS_TOGETHER, SEATS_FOR_THREADS = 384, 2**16
-KNOWN_ROUNDS = 512
-OUTCOMES, ACTION = map(SEAT_LINES.index, ("outcomes", "action"))
-
-
-class ListedGroup(Struct):
-    first_key: IntVar
-    """With the number of defectors added, it tells this round from any in another run or size of group."""
-    run: WordVar
-    size: WordVar
-    length: WordVar
-
-
-class KnownRound(Struct):
-    key: IntVar
-    cooperators_payoff: RealVar
-    cooperators_see: RealVar
-    defectors_payoff: RealVar
-    defectors_see: RealVar
+SEATS_TOGETHER, SEATS_FOR_THREADS = 192, 2**16
+GAP = 16  # The places left free after each program's seats, for `pay_round` to write beyond them.
+IS_CENTER = SEAT_LINES.index("is_center")
 
 
 def _seats_together(setup: Setup) -> int:
@@ -45,10 +31,10 @@ def _seats_together(setup: Setup) -> int:
 
 
 def _buffered_seats(setup: Setup) -> int:
-    """The last group may hold everyone, and each program's seats fill whole vectors."""
+    """The last group may hold everyone, and each program's seats fill whole vectors and leave a gap."""
     plan = setup.plan
-    return (
-        min(seat_count(setup), _seats_together(setup) + plan.size) + len(plan.distinct_programs) * MOST_LANES
+    return min(seat_count(setup), _seats_together(setup) + plan.size) + len(plan.distinct_programs) * (
+        MOST_LANES + GAP
     )
 
 
@@ -84,132 +70,100 @@ def _kernels(step: int) -> Variable:
 
 
 class Groups(BatchVariables, when=lambda plan: plan.is_grouped and plan.plays_matches):
-    opening_kernels, paying_kernels, round_kernels, closing_kernels = map(_kernels, range(4))
+    opening_kernels, round_kernels, closing_kernels = map(_kernels, range(3))
     group_lanes = setting(INT, _lanes, length=_per_program)
     seats_together = setting(INT, _seats_together)
     buffer_width = setting(INT, _buffer_width)
     seat_buffer = scratch(
         WORD,
-        lambda setup: len(SEAT_LINES) + 2 * setup.setting("row_words"),
+        lambda setup: len(SEAT_LINES) + setup.plan.actions + 2 * setup.setting("row_words"),
         width="buffer_width",
         used=lambda setup: 1,
     )
+    round_payoffs = scratch(REAL, _buffered_seats, used=_seats_together)
+    """For each place in the buffer."""
     listed_groups = scratch(ListedGroup, _buffered_seats, used=_seats_together)
-    member_starts = scratch(
-        WORD, lambda setup: _per_program(setup) * _buffered_seats(setup), used=_seats_together
-    )
-    """By program and listed group, where its members start in the buffer. One more ends each program's."""
-    defectors_before = scratch(WORD, lambda setup: _buffered_seats(setup) + 1, used=_seats_together)
-    """For each place in the buffer, so that a group's are counted by a subtraction."""
-    known_rounds = scratch(KnownRound, KNOWN_ROUNDS)
-    """A cache, since the same few rounds come again and again. A key's lowest bits give its place."""
-    generation_of_known = scratch(INT)
-    group_outcomes = scratch(Outcome, _buffered_seats, used=_seats_together)
-    """Two for each group in the buffer, by action."""
+    member_starts = scratch(WORD, _buffered_seats, width="program_count", used=_seats_together)
+    """By listed group and program, where those members start in the buffer. One more row ends the last."""
+    program_stops = scratch(WORD, _per_program)
+    """Where each program's vectors end."""
     group_round = scratch(WORD, 1)
     """The round just paid, counted from 1."""
 
 
 @inline
-def _list_seat(batch: BatchView, item: int, seat: int, group: int) -> int:
-    batch.items[item], batch.seat_buffer[OUTCOMES, item] = seat, 2 * group
+def _list_seat(batch: BatchView, item: int, seat: int, is_center: bool) -> int:
+    batch.items[item], batch.seat_buffer[IS_CENTER, item] = seat, is_center
     return item + 1
 
 
 @helper
 def _list_seats(batch: BatchView, start: int, stop: int) -> None:
     """List these groups' seats by program, and within each program by group."""
-    item = last_group = 0
+    item = 0
     for program in range(batch.program_count):
-        first, starts = item, program * (stop - start + 1)
-        batch.key_starts[program] = item
+        first = item
         for index in range(stop - start):
             group = batch.wave_meetings[start + index]
-            batch.member_starts[starts + index] = item
-            for seat in range(batch.group_starts[group], batch.group_starts[group + 1]):
-                if batch.program_of_type[batch.all_types[batch.seats[seat].agent]] == program:
-                    item, last_group = _list_seat(batch, item, seat, index), index
-        batch.member_starts[starts + stop - start] = item
+            batch.member_starts[index, program], center = item, batch.group_starts[group]
+            for seat in range(center, batch.group_starts[group + 1]):
+                if (
+                    batch.program_count == 1
+                    or batch.program_of_type[batch.all_types[batch.seats[seat].agent]] == program
+                ):
+                    item = _list_seat(batch, item, seat, seat == center)
+        batch.member_starts[stop - start, program] = item
         # The buffer is read a whole vector at a time, so the last seat is repeated to fill the lanes.
         while (item - first) % batch.group_lanes[program]:
-            item = _list_seat(batch, item, batch.items[item - 1], last_group)
-    batch.key_starts[batch.program_count] = item
+            item = _list_seat(batch, item, batch.items[item - 1], batch.seat_buffer[IS_CENTER, item - 1] != 0)
+        batch.program_stops[program], item = item, item + GAP
 
 
 @helper
 def _list_groups(batch: BatchView, start: int, stop: int) -> int:
     """Give the length of the longest match."""
-    longest, spacing = 0, KNOWN_ROUNDS * (batch.players // KNOWN_ROUNDS + 1) + 37
+    longest = 0
     for index in range(stop - start):
         meeting, group = batch.wave_meetings[start + index], batch.listed_groups[index]
         seat = batch.seats[batch.group_starts[meeting]]
         group.size = batch.group_starts[meeting + 1] - batch.group_starts[meeting]
         group.run, group.length, longest = seat.run, seat.length, max(longest, seat.length)
-        # Odd factors spread the keys over the cache.
-        group.first_key = (seat.run * spacing + group.size) * spacing
+        group.first_key = first_key(batch, seat.run, group.size)
     return longest
 
 
-@helper
-def _work_out(batch: BatchView, group: ListedGroup, defectors: int, known: KnownRound) -> None:
-    """A member sees, as the other's action, what most of the others played."""
-    run, cooperators = run_at(batch, group.run), group.size - defectors
-    call_with(batch.pay_group, run.address, cooperators, group.size)
-    known.key = group.first_key + defectors
-    known.cooperators_payoff, known.defectors_payoff = run.payoff_by_action[0], run.payoff_by_action[1]
-    known.cooperators_see = 2 * (cooperators - 1) < group.size - 1
-    known.defectors_see = 2 * cooperators < group.size - 1
-
-
 @inline
-def _pay(batch: BatchView, groups: int, round_number: int) -> None:
-    """Fill `group_outcomes` from the moves in the buffer."""
-    buffer, before, starts = batch.seat_buffer, batch.defectors_before, batch.member_starts
-    listed, known_rounds, outcomes = batch.listed_groups, batch.known_rounds, batch.group_outcomes
-    programs, total = batch.program_count, 0
-    for item in range(batch.key_starts[programs]):
-        total += buffer[ACTION, item]
-        before[item + 1] = total
-    for index in range(groups):
-        group = listed[index]
-        if round_number <= group.length:
-            defectors, part = 0, index
-            while part < programs * (groups + 1):
-                defectors += before[starts[part + 1]] - before[starts[part]]
-                part += groups + 1
-            key = group.first_key + defectors
-            known = known_rounds[key & (KNOWN_ROUNDS - 1)]
-            if known.key != key:
-                _work_out(batch, group, defectors, known)
-            first, second = outcomes[2 * index], outcomes[2 * index + 1]
-            first.payoff, first.other_action = known.cooperators_payoff, known.cooperators_see
-            second.payoff, second.other_action = known.defectors_payoff, known.defectors_see
+def _run_kernels(batch: BatchView, kernels: Any) -> None:
+    for program in range(batch.program_count):
+        start, stop = batch.member_starts[0, program], batch.program_stops[program]
+        dispatch(batch.own_address, kernels[program], start, stop, 4)
 
 
 @helper
-def _play_together(address: int, start: int, stop: int) -> None:
-    batch = as_batch(address)
+def _play_together(batch: BatchView, start: int, stop: int) -> None:
     _list_seats(batch, start, stop)
-    run_programs(address, batch.opening_kernels)
+    _run_kernels(batch, batch.opening_kernels)
     for number in range(1, _list_groups(batch, start, stop) + 1):
-        _pay(batch, stop - start, number)
+        pay_round(batch, stop - start, number)
         batch.group_round[0] = number
-        run_programs(address, batch.paying_kernels)
-        run_programs(address, batch.round_kernels)
-    run_programs(address, batch.closing_kernels)
+        _run_kernels(batch, batch.round_kernels)
+    _run_kernels(batch, batch.closing_kernels)
 
 
 def play_groups(address: int, count: int, share_no_agent: int) -> None:
     batch = as_batch(address)
-    if batch.generation_of_known != batch.generation:  # A schedule may have changed the game.
-        batch.generation_of_known = batch.generation
-        for slot in range(KNOWN_ROUNDS):
-            batch.known_rounds[slot].key = 0
+    forget_old_rounds(batch)
     for wave in range(sort_into_waves(batch, count, share_no_agent, True)):
         start, stop, seats = batch.wave_starts[wave], batch.wave_starts[wave + 1], 0
         for index in range(start, stop):
             group = batch.wave_meetings[index]
             seats += batch.group_starts[group + 1] - batch.group_starts[group]
             if seats >= batch.seats_together or index + 1 == stop:
-                _play_together(address, start, index + 1)
+                _play_together(batch, start, index + 1)
                 start, seats = index + 1, 0
+
+
+def compile_play_groups(plan: Plan) -> int:
+    """The loops over actions, and over programs if there is just one, are compiled away."""
+    alone = [("program_count", 1)] * (len(plan.distinct_programs) == 1)
+    return stage_knowing(play_groups, (("actions", plan.actions), *alone))

@@ -17,6 +17,8 @@ class KernelOptions:
     """Seats know their edges, matches have weights, and what each pays is noted."""
     tracks_greedy: bool = False
     """Every change of a greedy action is noted."""
+    pays_centers: bool = False
+    """Of a group's members, only the node that it is around is scored."""
     keeps_pairs: bool = False
     """The same two agents play all of a generation's matches, so one call can play many."""
     ranked_programs: frozenset[str] = frozenset()

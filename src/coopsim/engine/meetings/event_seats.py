@@ -6,11 +6,12 @@ event replays every match. So the seats are counted on the network itself, or on
 
 import math
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from coopsim.populations import Network, NetworkPopulation
+from coopsim.populations import NetworkPopulation
 from coopsim.populations.generated import GeneratedNetwork
 
 _MOST_EDGES_TO_DRAW = 10**6
@@ -19,30 +20,38 @@ _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @lru_cache(maxsize=1024)  # the cells of a sweep share a few populations
-def seats_per_event(population: NetworkPopulation, compares: str, is_grouped: bool) -> float:
+def seats_per_event(
+    population: NetworkPopulation, compares: str, is_grouped: bool, pays_centers: bool = False
+) -> float:
     """The mean over events. `compares` is the update rule's."""
     size, sides = population.node_count, 2 * population.edge_count
     if isinstance(population, GeneratedNetwork) and population.edge_count > _MOST_EDGES_TO_DRAW:
-        seats = _from_degrees(population, compares, is_grouped)
+        seats = _from_degrees(population, compares, is_grouped, pays_centers)
     else:
-        seats = _counted(population.build(0, 0), compares, is_grouped, are_shared=population.mixing == 0)
+        seats = _counted(population, compares, is_grouped, pays_centers)
     compared = {"pair": 2, "neighbors": sides / size, "everyone": size}[compares]
     return seats + 2 * compared * population.self_play
 
 
-def _counted(network: Network, compares: str, is_grouped: bool, are_shared: bool) -> float:
-    """With `are_shared`, a meeting of several compared agents is played once, and not once for each."""
+def _counted(population: NetworkPopulation, compares: str, is_grouped: bool, pays_centers: bool) -> float:
+    """Without mixing, a meeting of several compared agents is played once, and not once for each."""
     from scipy import sparse
 
+    network, groups = population.build(0, 0), population.listed_groups if is_grouped else ()
     size, edges = network.size, len(network.edges)
     if compares == "everyone":
         playing = int(np.count_nonzero(network.degrees))  # an isolated node's event does nothing
-        return playing / size * (2 * edges + playing * is_grouped)
+        return playing / size * (sum(map(len, groups)) or 2 * edges + playing * is_grouped)
     ends, partners = network.edges.T.ravel(), network.edges[:, ::-1].T.ravel()
     links = sparse.csr_array((np.ones(2 * edges), (ends, partners)), (size, size))
-    # `attends` has a row for each agent and a column for each meeting.
-    if is_grouped:
-        attends, seats = (links + sparse.eye_array(size)).tocsr(), network.degrees + 1.0
+    # `attends` has a row for each agent and a column for each meeting that pays it.
+    if groups:
+        seats, members = np.array(list(map(len, groups))), list(chain.from_iterable(groups))
+        places = members, np.arange(len(groups)).repeat(seats)
+        attends = sparse.csr_array((np.ones(len(members)), places), (size, len(groups)))
+    elif is_grouped:
+        own = sparse.eye_array(size)
+        attends, seats = (own if pays_centers else links + own).tocsr(), network.degrees + 1.0
     else:
         attends = sparse.csr_array((np.ones(2 * edges), (ends, np.tile(np.arange(edges), 2))), (size, edges))
         seats = np.full(edges, 2.0)
@@ -59,7 +68,7 @@ def _counted(network: Network, compares: str, is_grouped: bool, are_shared: bool
         compared = [ends[event], partners[event]] if compares == "pair" else _columns(links, [event])
         return seats[np.unique(_columns(attends, compared))].sum() / own_seats[compared].sum()
 
-    overlap = np.mean([share_played(event) for event in _sample(loads)]) if are_shared else 1.0
+    overlap = np.mean([share_played(event) for event in _sample(loads)]) if not population.mixing else 1.0
     return float(overlap * loads.sum() / size)
 
 
@@ -73,14 +82,18 @@ def _sample(loads: np.ndarray) -> np.ndarray:
     return np.searchsorted(totals, np.arange(1, _SAMPLED_EVENTS + 1) * _GOLDEN_RATIO % 1 * totals[-1])
 
 
-def _from_degrees(population: NetworkPopulation, compares: str, is_grouped: bool) -> float:
+def _from_degrees(
+    population: NetworkPopulation, compares: str, is_grouped: bool, pays_centers: bool
+) -> float:
     """A rougher count, which needs no network and lets no two agents share a meeting."""
     size, sides, top = population.node_count, 2 * population.edge_count, population.top_degree
     degree = sides / size
     # If the hub of rank r has degree top / sqrt(r), as in a scale-free network, their squares sum to this.
     hubs = top**2 * math.log(size)
     neighbors_degree = min(top, degree + hubs / sides)
-    if is_grouped:
+    if pays_centers:
+        own, neighbors = degree + 1, neighbors_degree + 1
+    elif is_grouped:
         group = neighbors_degree + 1
         own, neighbors = degree + 1 + degree * group, group * (1 + group)
     else:

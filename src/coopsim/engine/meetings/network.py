@@ -1,7 +1,7 @@
-"""Meetings on a network: one for each edge or, in a group game, one for each node with its neighbours."""
+"""Meetings on a network: one for each edge or, in a group game, one for each group."""
 
 from coopsim.engine.meetings.seats import NO_END, note_end
-from coopsim.engine.networks.adjacency import takes_part
+from coopsim.engine.networks.groups import group_count, joined_group, member, member_count, paying_group_count
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import WORD, BatchVariables, scratch
 from coopsim.engine.views import BatchView, RunView, as_run
@@ -10,12 +10,12 @@ from coopsim.native.streams import shuffle
 
 
 def _site_count(setup: Setup) -> int:
-    return setup.plan.size if setup.plan.is_grouped else setup.edges
+    return group_count(setup) if setup.plan.is_grouped else setup.edges
 
 
 class Sites(BatchVariables, when=lambda plan: not plan.is_pool and plan.plays_matches):
     sites = scratch(WORD, _site_count)
-    """The edges, or the centres of the groups, that are about to meet."""
+    """The edges, or the groups, that are about to meet."""
     is_listed = scratch(WORD, _site_count, when=lambda plan: plan.replays)
     """All zero between uses."""
 
@@ -27,9 +27,9 @@ def _list_all(run: RunView) -> int:
         for edge in range(run.edge_count):
             batch.sites[edge] = edge
         return run.edge_count
-    for node in range(run.size):
-        batch.sites[count] = node
-        count += takes_part(run, node)
+    for group in range(batch.group_count):
+        batch.sites[count] = group
+        count += member_count(run, group) > 1
     return count
 
 
@@ -46,6 +46,10 @@ def _list_compared(run: RunView) -> int:
     batch, count = run.batch, 0
     for index in range(run.replay_start, run.replay_stop):
         agent = run.compared[index]
+        if batch.is_hypergraph or batch.pays_centers:
+            for place in range(paying_group_count(run, agent)):
+                count = _list_once(batch, joined_group(run, agent, place), count)
+            continue
         if batch.is_grouped:
             count = _list_once(batch, agent, count)
         for slot in range(run.neighbor_starts[agent], run.neighbor_starts[agent + 1]):
@@ -70,6 +74,14 @@ def _seat_group(run: RunView, meeting: int, center: int) -> None:
 
 
 @inline
+def _seat_hyperedge(run: RunView, meeting: int, group: int) -> None:
+    batch, first = run.batch, run.batch.group_starts[meeting]
+    for index in range(member_count(run, group)):
+        batch.seats[first + index].agent = member(run, group, index)
+    batch.group_starts[meeting + 1] = first + member_count(run, group)
+
+
+@inline
 def _seat_pair(run: RunView, meeting: int, edge: int) -> None:
     batch, seat = run.batch, 2 * meeting
     batch.seats[seat].agent, batch.seats[seat + 1].agent = (
@@ -87,10 +99,12 @@ def seat_network(address: int, start: int, is_replay: int) -> None:
     batch, count = run.batch, _list_compared(run) if is_replay else _list_all(run)
     shuffle(run.meeting_stream, batch.sites, count)
     for index in range(count):
-        if batch.is_grouped:
-            _seat_group(run, start + index, batch.sites[index])
-        else:
+        if not batch.is_grouped:
             _seat_pair(run, start + index, batch.sites[index])
+        elif batch.is_hypergraph:
+            _seat_hyperedge(run, start + index, batch.sites[index])
+        else:
+            _seat_group(run, start + index, batch.sites[index])
     batch.meetings_seated = start + count
     if run.mixing > 0 and count:
         is_one_agent = is_replay and run.replay_stop - run.replay_start == 1

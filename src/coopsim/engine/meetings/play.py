@@ -7,7 +7,7 @@ from coopsim.engine.evolution.fitness import keep_latest
 from coopsim.engine.kernels.dispatch import ROUNDS_BETWEEN_INTERRUPTS
 from coopsim.engine.loop import has_stopped
 from coopsim.engine.match.carrying import carried_state
-from coopsim.engine.match.groups import play_groups
+from coopsim.engine.match.groups import compile_play_groups
 from coopsim.engine.match.pairs import play_pairs
 from coopsim.engine.meetings.network import seat_network
 from coopsim.engine.meetings.pool import seat_pool
@@ -122,7 +122,9 @@ class Playing(BatchVariables, when=lambda plan: plan.plays_matches):
     keeps_pairs = setting(FLAG, lambda setup: setup.plan.options.keeps_pairs)
     seat_run = setting(INT, lambda setup: stage(seat_pool if setup.plan.is_pool else seat_network))
     seat_copies = setting(INT, lambda setup: stage(seat_copies), when=lambda plan: plan.self_play)
-    play_seated = setting(INT, lambda setup: stage(play_groups if setup.plan.is_grouped else play_pairs))
+    play_seated = setting(
+        INT, lambda setup: compile_play_groups(setup.plan) if setup.plan.is_grouped else stage(play_pairs)
+    )
     replay_meetings = setting(INT, lambda setup: stage(replay_meetings), when=lambda plan: plan.replays)
     meetings_seated = scratch(INT)
 

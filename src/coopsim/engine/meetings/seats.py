@@ -34,6 +34,8 @@ def seat_count(setup: Setup) -> int:
         return 2 * setup.runs * len(plan.programs)
     if plan.is_pool:
         return setup.agents * (plan.group_size if plan.replays or plan.invites else 1)
+    if plan.is_hypergraph:
+        return setup.runs * plan.hyperedge_seats
     return setup.runs * max(2 * setup.edges + plan.size * plan.is_grouped, 2 * plan.size * plan.self_play)
 
 

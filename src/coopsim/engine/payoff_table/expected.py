@@ -131,20 +131,23 @@ def _group_means(cell: Experiment, automata: Sequence[Automaton]) -> tuple[np.nd
     """For one round, by own type and company; and the companies."""
     from coopsim.expectation.groups import LARGEST_GROUP, GroupMatches
 
-    game, types = cast(GroupGame, cell.game), len(automata)
+    game, types, actions = cast(GroupGame, cell.game), len(automata), cell.arena.actions
     if isinstance(cell.population, NetworkPopulation):
         raise NoExactMean("on a network, groups need types that always play one action, with no noise")
     if game.group_size > LARGEST_GROUP or math.comb(game.group_size + types - 2, types - 1) > MOST_COMPANIES:
         raise NoExactMean(f"groups of {game.group_size:,} can be made from {types:,} types in too many ways")
+    if math.comb(game.group_size + actions - 2, actions - 1) > MOST_COMPANIES:
+        raise NoExactMean(f"groups of {game.group_size:,} can play {actions} actions in too many ways")
     with np.errstate(all="ignore"):
         payoffs = game.payoff_table(game.group_size)
     if not np.isfinite(payoffs).all():
         line = place(plain(type(game).payoff).__code__)
         raise mistake("game", f"{type(game).__name__} gives a payoff that is not a finite number{line}")
-    matches, companies = GroupMatches(automata, payoffs, cell.match), compositions(game.group_size - 1, types)
+    matches = GroupMatches(automata, payoffs, game.group_size, cell.match, cell.arena.cooperates)
+    companies = compositions(game.group_size - 1, types)
     by_group = {tuple(group): matches.means(group) for group in compositions(game.group_size, types).tolist()}
-    means = np.zeros((types, len(companies), PLAYS + 2))
+    means = np.zeros((types, len(companies), PLAYS + actions))
     for number, member in enumerate(np.eye(types, dtype=int)):
         own = [by_group[tuple(group)][number] for group in (companies + member).tolist()]
-        means[number][:, [EARNED, PLAYS, PLAYS + 1]] = own
+        means[number][:, [EARNED, *range(PLAYS, PLAYS + actions)]] = own
     return means, companies

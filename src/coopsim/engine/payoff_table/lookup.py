@@ -7,6 +7,7 @@ from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
 from coopsim.engine.measuring.series import is_measured
 from coopsim.engine.meetings.play import meeting_uses
 from coopsim.engine.networks.adjacency import degree, neighbor, weight
+from coopsim.engine.networks.groups import group_count, joined_group, member, member_count, paying_group_count
 from coopsim.engine.payoff_table.expected import constant_action
 from coopsim.engine.payoff_table.situations import find_situations, shares_rows
 from coopsim.engine.phases import Phase, Position, declares_phases
@@ -57,21 +58,28 @@ class GroupsOnNetworks(
 ):
     constant_actions = setting(WORD, _constant_actions, length=per_type, is_attached=True)
     group_payoffs = state(
-        REAL, lambda setup: 2 * setup.plan.size, when=lambda plan: not plan.has_small_situations
+        REAL,
+        lambda setup: setup.plan.actions * group_count(setup),
+        when=lambda plan: not plan.has_small_situations,
     )
-    """What a match of the group around each node pays for each action."""
+    """What a match of each group pays for each action."""
 
 
 @helper_if("is_grouped")
-def update_group(run: RunView, center: int) -> None:
-    size, defectors = 1 + degree(run, center), run.constant_actions[run.types[center]]
+def update_group(run: RunView, group: int) -> None:
+    batch, size = run.batch, member_count(run, group)
     if size == 1:
         return
-    for index in range(size - 1):
-        defectors += run.constant_actions[run.types[neighbor(run, center, index)]]
-    call_with(run.batch.pay_group, run.address, size - defectors, size)
-    for action in range(2):
-        run.group_payoffs[2 * center + action] = run.payoff_by_action[action] * run.batch.rounds
+    batch.action_counts[0] = size
+    for action in range(1, batch.actions):
+        count = 0
+        for index in range(size):
+            count += run.constant_actions[run.types[member(run, group, index)]] == action
+        batch.action_counts[action] = count
+        batch.action_counts[0] -= count
+    call(batch.pay_group, run.address)
+    for action in range(batch.actions):
+        run.group_payoffs[batch.actions * group + action] = batch.payoff_by_action[action] * batch.rounds
 
 
 @helper_if("is_pool", "is_grouped")
@@ -117,10 +125,10 @@ def _look_up_types(run: RunView) -> None:
 
 @helper_if("is_grouped", is_inline=True)
 def _add_groups(run: RunView, agent: int) -> None:
-    action, groups = run.constant_actions[run.types[agent]], 1 + degree(run, agent)
-    earned = run.group_payoffs[2 * agent + action]
-    for index in range(groups - 1):
-        earned += run.group_payoffs[2 * neighbor(run, agent, index) + action]
+    action, groups = run.constant_actions[run.types[agent]], paying_group_count(run, agent)
+    earned = run.group_payoffs[run.batch.actions * joined_group(run, agent, 0) + action]
+    for index in range(1, groups):
+        earned += run.group_payoffs[run.batch.actions * joined_group(run, agent, index) + action]
     run.tallies[agent, EARNED], run.tallies[agent, MATCHES] = earned, groups
     run.tallies[agent, PLAYS + action] = groups * run.expected_rounds
 
@@ -164,7 +172,7 @@ def _look_up_edge_payoff(run: RunView, end: int) -> None:
     """Note what the node at this end of an edge earns from the one at the other."""
     own, partner = run.types[run.edge_ends[end]], run.edge_ends[end ^ 1]
     if run.batch.is_grouped:
-        run.edge_payoffs[end] = run.group_payoffs[2 * partner + run.constant_actions[own]]
+        run.edge_payoffs[end] = run.group_payoffs[run.batch.actions * partner + run.constant_actions[own]]
     else:
         run.edge_payoffs[end] = run.payoff_table[own * run.batch.type_count + run.types[partner], EARNED]
 
@@ -179,9 +187,10 @@ def catch_up(address: int) -> None:
         update_type_tallies(run)
     elif is_stale or not batch.is_asynchronous:
         find_situations(run, is_stale)
-        for agent in range(0 if shares_rows(run) else run.size):
-            update_group(run, agent)
-            if batch.is_asynchronous:
+        if not shares_rows(run):
+            for group in range(batch.group_count):
+                update_group(run, group)
+            for agent in range(run.size if batch.is_asynchronous else 0):
                 run.outdated[agent] = 1
 
 
@@ -210,7 +219,10 @@ def _compile_catch_up(setup: Setup) -> int:
     plan = setup.plan
     is_vector_code = plan.is_torus and not plan.is_asynchronous
     return stage_knowing(
-        catch_up, plan.facts if is_vector_code else plan.facts_about("is_pool", "is_grouped")
+        catch_up,
+        plan.facts
+        if is_vector_code
+        else plan.facts_about("is_pool", "is_grouped", "actions", "is_hypergraph"),
     )
 
 

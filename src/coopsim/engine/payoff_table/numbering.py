@@ -1,12 +1,15 @@
 """How many situations a network's agents can be in.
 
-An agent's situation is all that settles its tally. In a game for two, that is its type, its degree, and how
-many of its neighbours have each type. In groups of one size whose payoffs are linear in the number of
-defectors, it is the agent's type and the defectors in all its groups together.
+An agent's situation is all that settles its tally. In a game for two, or where only its own group pays,
+that is its type, its degree, and how many of its neighbours have each type. In groups of one size and two
+actions, whose payoffs are linear in the number of defectors,
+it is the agent's type and the defectors in all its groups together.
 
 Its number is a start for the degree, plus the type, plus the `place` of the type of each agent met. The type
 fills the lowest bits. So a change of type adds one same number to all the situations around it.
 """
+
+import math
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from coopsim.populations import NetworkPopulation
 SMALL = 256
 """This many situations can be numbered in a byte."""
 _LARGEST_GROUP = 64
+_MOST_COMPANIES = 1000
 _TOO_MANY = 2**31
 
 
@@ -35,29 +39,29 @@ def pair_place(partners_type: int, top_degree: int) -> int:
 
 
 @helper
-def situations_per_type(degree: int, top_degree: int, types: int, is_grouped: bool) -> int:
+def situations_per_type(degree: int, top_degree: int, types: int, sums_groups: bool) -> int:
     return min(
-        1 + ((degree + 1) ** 2 if is_grouped else degree * pair_place(types - 1, top_degree)), _TOO_MANY
+        1 + ((degree + 1) ** 2 if sums_groups else degree * pair_place(types - 1, top_degree)), _TOO_MANY
     )
 
 
-def linear_group_size(cell: Experiment) -> int:
-    """The size of the network's groups if they can all have one size, and payoffs are linear there; or 0."""
-    game, population = cell.game, cell.population
+def shared_group_size(cell: Experiment) -> int:
+    """The size of the network's groups if they can all have one size, and situations settle payoffs; or 0."""
+    game, population, actions = cell.game, cell.population, cell.arena.actions
     if not isinstance(game, GroupGame) or not isinstance(population, NetworkPopulation):
         return 0
     degree, rest = divmod(2 * population.edge_count, population.node_count)
-    if rest or cell.relinking or not 0 < degree < _LARGEST_GROUP:
+    if rest or cell.relinking or population.listed_groups or not 0 < degree < _LARGEST_GROUP:
+        return 0
+    if math.comb(degree + actions - 1, degree) > _MOST_COMPANIES:
         return 0
     with np.errstate(all="ignore"):
         try:
             payoffs = game.payoff_table(degree + 1)
         except Exception:  # The compiled payoff reports the mistake, if a group ever meets it.
             return 0
-        is_linear = (
-            np.isfinite(payoffs).all() and (abs(np.diff(payoffs, 2)) <= 2e-15 * abs(payoffs).max()).all()
-        )
-    return degree + 1 if is_linear else 0
+        is_linear = actions == 2 and (abs(np.diff(payoffs, 2)) <= 2e-15 * abs(payoffs).max()).all()
+    return degree + 1 if np.isfinite(payoffs).all() and (is_linear or game.groups == "own") else 0
 
 
 def small_situation_count(cell: Experiment) -> int:
@@ -68,6 +72,7 @@ def small_situation_count(cell: Experiment) -> int:
     if cell.schedule:  # Across a change of settings, each agent needs its own row.
         return 0
     degree = 2 * population.edge_count // population.node_count
-    count = situations_per_type(degree, degree, types, is_grouped) << type_bits(types)
-    fits = count <= min(SMALL, population.node_count) and (not is_grouped or linear_group_size(cell))
+    sums_groups = isinstance(cell.game, GroupGame) and cell.game.groups != "own"
+    count = situations_per_type(degree, degree, types, sums_groups) << type_bits(types)
+    fits = count <= min(SMALL, population.node_count) and (not is_grouped or shared_group_size(cell))
     return count if fits else 0

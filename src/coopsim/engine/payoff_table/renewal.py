@@ -14,6 +14,7 @@ from coopsim.engine.agents.types import count_change
 from coopsim.engine.evolution.fitness import as_fitness
 from coopsim.engine.match.tallies import EARNED
 from coopsim.engine.networks.adjacency import degree, neighbor, takes_part
+from coopsim.engine.networks.groups import joined_count, joined_group, member, paid_member_count, sums_groups
 from coopsim.engine.networks.torus import DIRECTIONS, is_inner
 from coopsim.engine.payoff_table.lookup import pool_mean, update_group, update_type_tallies
 from coopsim.engine.payoff_table.situations import row_of, set_situation, shares_rows, situation_of
@@ -39,7 +40,7 @@ class Reach(Struct):
 
 def _steps_reached(plan: Plan) -> Counter[tuple[int, int]]:
     steps = DIRECTIONS[: plan.torus_degree]
-    if not plan.is_grouped:
+    if not plan.is_grouped or plan.pays_centers:
         return Counter(steps)
     return Counter((a[0] + b[0], a[1] + b[1]) for a, b in product([(0, 0), *steps], repeat=2))
 
@@ -142,14 +143,14 @@ def _shift_neighbors(run: RunView, center: int, step: int) -> None:
 
 @helper_if(unless=("is_pool",), is_inline=True)
 def _shift_around(run: RunView, agent: int, step: int) -> None:
-    if run.batch.is_torus and is_inner(run, agent, 1 + run.batch.is_grouped):
+    if run.batch.is_torus and is_inner(run, agent, 1 + sums_groups(run.batch)):
         for index in range(run.batch.reach_count):
             _shift(
                 run,
                 agent + run.reach[index].distance,
-                step * (run.reach[index].meetings if run.batch.is_grouped else 1),
+                step * (run.reach[index].meetings if sums_groups(run.batch) else 1),
             )
-    elif run.batch.is_grouped:
+    elif sums_groups(run.batch):
         for index in range(-1, degree(run, agent)):
             center = neighbor(run, agent, index) if index >= 0 else agent
             _shift(run, center, step)
@@ -160,13 +161,15 @@ def _shift_around(run: RunView, agent: int, step: int) -> None:
 
 @helper_if(unless=("is_pool", "has_small_situations"))
 def _outdate_around(run: RunView, agent: int) -> None:
-    for index in range(-1, degree(run, agent)):
-        center = neighbor(run, agent, index) if index >= 0 else agent
-        run.outdated[center] = 1
-        if run.batch.is_grouped:
-            update_group(run, center)
-            for far in range(degree(run, center)):
-                run.outdated[neighbor(run, center, far)] = 1
+    if run.batch.is_grouped:
+        for index in range(joined_count(run, agent)):
+            group = joined_group(run, agent, index)
+            update_group(run, group)
+            for place in range(paid_member_count(run, group)):
+                run.outdated[member(run, group, place)] = 1
+    else:
+        for index in range(-1, degree(run, agent)):
+            run.outdated[neighbor(run, agent, index) if index >= 0 else agent] = 1
 
 
 @inline
@@ -191,7 +194,7 @@ def apply_birth(address: int, agent: int, new_type: int) -> None:
     change_type(run, agent, new_type)
     if not math.isnan(run.batch.tree_strength) and takes_part(run, agent):
         _reweigh(run, agent)
-        for index in range(degree(run, agent) if run.batch.is_grouped else 0):
+        for index in range(degree(run, agent) if sums_groups(run.batch) else 0):
             _reweigh(run, neighbor(run, agent, index))
 
 

@@ -10,10 +10,11 @@ from coopsim.engine.evolution.fitness import keep_fitness, tally_rows
 from coopsim.engine.loop import from_plan
 from coopsim.engine.match.tallies import EARNED, MATCHES, PLAYS
 from coopsim.engine.networks.adjacency import degree
+from coopsim.engine.networks.groups import sums_groups
 from coopsim.engine.networks.surroundings import sum_around
 from coopsim.engine.payoff_table.numbering import (
-    linear_group_size,
     pair_place,
+    shared_group_size,
     situations_per_type,
     type_bits,
 )
@@ -33,7 +34,7 @@ from coopsim.engine.variables import (
     state,
 )
 from coopsim.engine.views import RunView, helper_if
-from coopsim.native.jit import call_with, helper, inline
+from coopsim.native.jit import call, helper, inline
 
 
 def _is_on_network(plan: Plan) -> bool:
@@ -54,7 +55,7 @@ class Sharing(RunVariables, when=lambda plan: plan.uses_payoff_table):
 
 
 class Situations(RunVariables, when=_is_on_network):
-    linear_group_size = setting(INT, lambda cell, plan: linear_group_size(cell))
+    shared_group_size = setting(INT, lambda cell, plan: shared_group_size(cell))
     situations = state(WORD, per_agent, when=lambda plan: not plan.has_small_situations)
     small_situations = state(BYTE, per_agent, when=lambda plan: plan.has_small_situations)
     places = state(WORD, per_type)
@@ -114,10 +115,27 @@ def _fill_group_tally(run: RunView, row: int, own: int, defectors: int, size: in
     if action * size <= defectors <= size * (size - 1 + action):
         each, fuller = divmod(defectors, size)
         for more in range(1 + (fuller > 0)):
-            call_with(batch.pay_group, run.address, size - each - more, size)
+            batch.action_counts[0], batch.action_counts[1] = size - each - more, each + more
+            call(batch.pay_group, run.address)
             groups = fuller if more else size - fuller
-            run.tallies[row, EARNED] += groups * run.payoff_by_action[action] * batch.rounds
+            run.tallies[row, EARNED] += groups * batch.payoff_by_action[action] * batch.rounds
         run.tallies[row, MATCHES], run.tallies[row, PLAYS + action] = size, size * run.expected_rounds
+
+
+@helper_if("is_grouped")
+def _fill_own_groups_tally(run: RunView, row: int, own: int, number: int, partners: int) -> None:
+    batch, left, action = run.batch, partners, run.constant_actions[own]
+    for other in range(batch.actions):
+        batch.action_counts[other] = other == action
+    for other in range(batch.type_count - 1, -1, -1):
+        count, number = divmod(number, pair_place(other, partners)) if other else (left, 0)
+        left -= count
+        if left < 0:
+            return  # No agent is in this situation.
+        batch.action_counts[run.constant_actions[other]] += count
+    call(batch.pay_group, run.address)
+    run.tallies[row, EARNED] = batch.payoff_by_action[action] * batch.rounds
+    run.tallies[row, MATCHES], run.tallies[row, PLAYS + action] = 1, run.expected_rounds
 
 
 @helper
@@ -128,8 +146,10 @@ def _fill_rows(run: RunView, start: int, stop: int, partners: int, top_degree: i
         own, number = row & batch.type_mask, row - start >> batch.type_bits
         for column in range(batch.tally_size):
             run.tallies[row, column] = 0.0
-        if own < batch.type_count and batch.is_grouped:
+        if own < batch.type_count and sums_groups(batch):
             _fill_group_tally(run, row, own, number, partners + 1)
+        elif own < batch.type_count and batch.is_grouped:
+            _fill_own_groups_tally(run, row, own, number, partners)
         elif own < batch.type_count:
             _fill_pair_tally(run, row, own, number, partners, top_degree)
         run.situation_degrees[row] = partners
@@ -148,13 +168,13 @@ def _number_situations(run: RunView, is_new: bool) -> None:
     for node in range(nodes):
         starts[degree(run, node)] = 0
     run.situation_count = 0
-    if batch.is_weighted or (batch.is_grouped and top_degree + 1 != run.linear_group_size):
+    if batch.is_weighted or (batch.is_grouped and top_degree + 1 != run.shared_group_size):
         return
     for partners in range(top_degree + 1):
         if starts[partners] == 0:
             starts[partners] = count
             count += (
-                situations_per_type(partners, top_degree, batch.type_count, batch.is_grouped)
+                situations_per_type(partners, top_degree, batch.type_count, sums_groups(batch))
                 << batch.type_bits
             )
             if count > run.size:
@@ -163,7 +183,7 @@ def _number_situations(run: RunView, is_new: bool) -> None:
                 _fill_rows(run, starts[partners], count, partners, top_degree)
     run.situation_count = count
     for number in range(batch.type_count):
-        place = run.constant_actions[number] if batch.is_grouped else pair_place(number, top_degree)
+        place = run.constant_actions[number] if sums_groups(batch) else pair_place(number, top_degree)
         run.places[number] = place << batch.type_bits
 
 
@@ -178,11 +198,11 @@ def find_situations(run: RunView, is_new: bool) -> None:
         return
     for agent in range(run.size):
         values[agent] = run.places[run.types[agent]]
-    sum_around(run, values, sums, batch.is_grouped)
-    if batch.is_grouped:
+    sum_around(run, values, sums, sums_groups(batch))
+    if sums_groups(batch):
         for agent in range(run.size):
             values[agent] = sums[agent]
-        sum_around(run, values, sums, batch.is_grouped)
+        sum_around(run, values, sums, sums_groups(batch))
     for agent in range(run.size):
         start = 0 if batch.is_torus else batch.degree_starts[degree(run, agent)]
         set_situation(run, agent, start + sums[agent] + run.types[agent])

@@ -13,11 +13,13 @@ from coopsim.experiment.placement import added_agents
 from coopsim.experiment.start import Founders, ReadStart
 from coopsim.native.jit import compiled, helper
 from coopsim.populations import Network, NetworkPopulation
+from coopsim.populations.base import Groups
 from coopsim.populations.restored import RestoredNetworks
 
 
 class Component(NetworkPopulation):
     network: InstanceOf[Network]
+    groups: Groups = ()
 
     @property
     def node_count(self) -> int:
@@ -34,6 +36,10 @@ class Component(NetworkPopulation):
     @property
     def is_weighted(self) -> bool:
         return self.network.weights is not None
+
+    @property
+    def listed_groups(self) -> Groups:
+        return self.groups
 
     def build(self, seed: int, replicate: int) -> Network:
         return self.network
@@ -72,16 +78,17 @@ def _largest_part(cell: Experiment, replicate: int) -> Part:
         return Part(cell, network, None)
     is_kept, labels = np.zeros(network.size, bool), whole.labels
     is_kept[kept] = True
-    kept_edges = is_kept[network.edges[:, 0]]
+    kept_edges, numbers = is_kept[network.edges[:, 0]], np.cumsum(is_kept, dtype=np.int32) - 1
+    groups = tuple(tuple(numbers[list(group)].tolist()) for group in whole.listed_groups if is_kept[group[0]])
     part = replace(
         network,
         size=len(kept),
-        edges=(np.cumsum(is_kept, dtype=np.int32) - 1)[network.edges[kept_edges]],
+        edges=numbers[network.edges[kept_edges]],
         weights=None if network.weights is None else network.weights[kept_edges],
         labels=[labels[node] for node in kept.tolist()],
     )
     changes: dict[str, Any] = {
-        "population": Component(network=part, self_play=whole.self_play, mixing=whole.mixing)
+        "population": Component(network=part, groups=groups, self_play=whole.self_play, mixing=whole.mixing)
     }
     if isinstance(cell.start, ReadStart):
         changes["start"] = _start_of_part(cell.start, replicate, kept)

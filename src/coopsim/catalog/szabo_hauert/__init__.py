@@ -1,0 +1,1 @@
+"""Szabo and Hauert (2002): loners on the square lattice."""
