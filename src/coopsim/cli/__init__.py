@@ -14,7 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if arguments is None:
-        gc.set_threshold(200_000)  # importing numba and pandas would start hundreds of idle collections
+        gc.set_threshold(1_000_000)  # importing numba and pandas would start hundreds of idle collections
     try:
         from coopsim.cli.app import app
 
