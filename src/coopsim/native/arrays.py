@@ -122,6 +122,16 @@ def tuple_reader(length: int) -> Any:
     return intrinsic(typed)
 
 
+@intrinsic(prefer_literal=True)
+def words_on_stack(_: Any, count: Any) -> Any:
+    """Room for a constant number of words, until the function returns. No index into it is checked."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, ir.IntType(32), count.literal_value)
+
+    return types.CPointer(types.uint32)(count), build
+
+
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to bring an item into the processor's cache, without waiting for it."""

@@ -86,15 +86,22 @@ def _log_near_one(excess: float) -> float:
     return excess - ratio * (excess - _series(_LOG_TERMS, ratio * ratio))
 
 
+@inline
+def scaled_log(x: float, halvings: int) -> float:
+    """log(x / 2 ** halvings), for a positive, normal x. It has no branch, so a loop of it is vector code."""
+    bits = bits_of(x)
+    doublings = bits - _SQRT_HALF_BITS >> 52
+    near_one = _log_near_one(_from_bits(bits - (doublings << 52)) - 1)
+    power = _from_bits(bits_of(_ROUNDER) + doublings - halvings) - _ROUNDER  # Few vectors convert 64 bits.
+    return power * _LOG_2 + (near_one + power * _LOG_2_REST)
+
+
 @helper
 def log(x: float) -> float:
     if not 0 < x < math.inf:
         return -math.inf if x == 0 else math.inf if x > 0 else math.nan
     lift = 64 if x < 2.0**-1022 else 0
-    bits = bits_of(x * 2.0**64 if lift else x)
-    doublings = bits - _SQRT_HALF_BITS >> 52
-    near_one = _log_near_one(_from_bits(bits - (doublings << 52)) - 1)
-    return (doublings - lift) * _LOG_2 + (near_one + (doublings - lift) * _LOG_2_REST)
+    return scaled_log(x * 2.0**64 if lift else x, lift)
 
 
 @helper

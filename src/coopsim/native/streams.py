@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numba import int64, uint64
 
+from coopsim.native.arrays import words_on_stack
 from coopsim.native.jit import compiled, inline
 from coopsim.native.words import word
 
 NETWORK, PLACEMENT, GENES, MEETINGS, MOVES, DEATHS, TURNS, BIRTHS, RELINKING, SAMPLING = range(10)
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_DRAWN_AHEAD = 256
 
 
 @inline
@@ -95,15 +97,36 @@ def uniform(stream: Any) -> float:
 
 
 @inline
-def below(stream: Any, count: int) -> int:
-    """A whole number in [0, count), for a count under 2^32."""
-    drawn, scale = bits(stream), uint64(count)
+def fill_uniform(stream: Any, numbers: Any, count: int) -> None:
+    """What as many calls of `uniform` give."""
+    state = stream[0]
+    for index in range(count):
+        numbers[index], state = as_uniform(first_bits(state)), skip_first(state)
+    stream[0] = state
+
+
+@inline
+def _as_below(drawn: Any, count: int) -> int:
+    scale = uint64(count) & uint64(0xFFFFFFFF)
     carry = ((drawn & uint64(0xFFFFFFFF)) * scale) >> uint64(32)
     return int64(((drawn >> uint64(32)) * scale + carry) >> uint64(32))
 
 
 @inline
+def below(stream: Any, count: int) -> int:
+    """A whole number in [0, count), for a count under 2^32."""
+    return _as_below(bits(stream), count)
+
+
+@inline
 def shuffle(stream: Any, items: Any, count: int) -> None:
-    for last in range(count - 1, 0, -1):
-        other = below(stream, last + 1)
-        items[last], items[other] = items[other], items[last]
+    """By Fisher and Yates. The places are drawn ahead in vector code, so that no swap waits for its own."""
+    others = words_on_stack(_DRAWN_AHEAD)
+    for left in range(count, 1, -_DRAWN_AHEAD):
+        state, steps = stream[0], min(_DRAWN_AHEAD, left - 1)
+        for step in range(steps):
+            others[step], state = _as_below(first_bits(state), left - step), skip_first(state)
+        stream[0] = state
+        for step in range(steps):
+            last, other = left - 1 - step, others[step]
+            items[last], items[other] = items[other], items[last]

@@ -182,7 +182,11 @@ def mutate_genes(run: RunView, genome: Genome, child: int) -> None:
     """Jump from one mutation to the next by geometric gaps, which takes few draws when they are rare."""
     batch, site, slot = run.batch, -1, genome.start
     while run.log_unmutated < 0:
-        gap = log(1 - uniform(run.birth_stream)) / run.log_unmutated
+        chance = uniform(run.birth_stream)
+        # The gap is at least chance / -log_unmutated, so most children need no logarithm.
+        if chance > -run.log_unmutated * (genome.sites + 1):
+            return
+        gap = log(1 - chance) / run.log_unmutated
         site += 1 + int(min(gap, genome.sites))
         if site >= genome.sites:
             return

@@ -11,9 +11,9 @@ from coopsim.engine.payoff_table.renewal import fitness_of
 from coopsim.engine.plan import Plan
 from coopsim.engine.variables import INT, REAL, BatchVariables, RunVariables, per_agent, scratch, setting
 from coopsim.engine.views import RunView
-from coopsim.native.elementary import log
+from coopsim.native.elementary import scaled_log
 from coopsim.native.jit import helper, inline
-from coopsim.native.streams import DEATHS, uniform
+from coopsim.native.streams import DEATHS, fill_uniform
 
 LAST_TO_DIE = 1e300
 _ORDERS = ("gap", "inverse", "poorest")
@@ -60,12 +60,12 @@ def _nth_smallest(numbers: Any, count: int, rank: int) -> float:
 @inline
 def _death_time(order: int, fitness: float, mark: float, chance: float) -> float:
     """`mark` is the highest fitness, or among the poorest, the highest that dies."""
+    if order == POOREST:
+        return chance + (fitness > mark) - (fitness < mark)
+    wait, rate = -scaled_log(1 - chance, 0), mark - fitness
     if order == GAP:
-        rate = mark - fitness
-        return min(-log(1 - chance) / rate, LAST_TO_DIE) if rate > 0 else LAST_TO_DIE * (1 + chance)
-    if order == INVERSE:
-        return -log(1 - chance) * fitness if fitness > 0 else chance - 1
-    return chance + (fitness > mark) - (fitness < mark)
+        return min(wait / rate, LAST_TO_DIE) if rate > 0 else LAST_TO_DIE * (1 + chance)
+    return wait * fitness if fitness > 0 else chance - 1
 
 
 @helper
@@ -78,8 +78,9 @@ def draw_deaths(run: RunView, agents: Any, count: int) -> None:
     run.stream[0] = stream_key(run, DEATHS)
     if run.death_order == POOREST:
         mark = _nth_smallest(batch.reordered_times, count, run.deaths - 1)
+    fill_uniform(run.stream, batch.reordered_times, count)
     for index in range(count):
-        time = _death_time(run.death_order, batch.death_times[index], mark, uniform(run.stream))
+        time = _death_time(run.death_order, batch.death_times[index], mark, batch.reordered_times[index])
         batch.death_times[index] = batch.reordered_times[index] = time
     deadline = _nth_smallest(batch.reordered_times, count, run.deaths - 1)
     for index in range(count):

@@ -1,6 +1,5 @@
 """Matches that share no agent commute, so each can be played in the first wave after its players' last."""
 
-from coopsim.engine.kernels.dispatch import sort_by_key
 from coopsim.engine.meetings.seats import meeting_count, player_count
 from coopsim.engine.variables import INT, WORD, BatchVariables, scratch, setting
 from coopsim.engine.views import BatchView
@@ -30,8 +29,8 @@ def sort_into_waves(batch: BatchView, count: int, share_no_agent: int, in_groups
         for agent in range(batch.players):
             batch.busy_until[agent] = 0
         batch.first_wave = 0
-    first = end = batch.first_wave
-    seats, busy_until = batch.seats, batch.busy_until
+    first, waves = batch.first_wave, 0
+    seats, busy_until, starts = batch.seats, batch.busy_until, batch.wave_starts
     for meeting in range(count):
         if in_groups:
             wave, members = first, range(batch.group_starts[meeting], batch.group_starts[meeting + 1])
@@ -43,7 +42,15 @@ def sort_into_waves(batch: BatchView, count: int, share_no_agent: int, in_groups
             a, b = seats[2 * meeting].agent, seats[2 * meeting + 1].agent
             wave = max(first, busy_until[a], busy_until[b])
             busy_until[a] = busy_until[b] = wave + 1
-        batch.keys[meeting], batch.unsorted[meeting], end = wave - first, meeting, max(end, wave + 1)
-    batch.first_wave = end
-    sort_by_key(batch, count, end - first, batch.wave_starts, batch.wave_meetings)
-    return end - first
+        wave -= first
+        if wave == waves:
+            starts[wave + 1], waves = 0, waves + 1
+        # A meeting that knows its place in its wave can be moved there without waiting for the last one.
+        place = starts[wave + 1]
+        batch.keys[meeting], batch.unsorted[meeting], starts[wave + 1] = wave, place, place + 1
+    batch.first_wave, starts[0] = first + waves, 0
+    for wave in range(waves):
+        starts[wave + 1] += starts[wave]
+    for meeting in range(count):
+        batch.wave_meetings[starts[batch.keys[meeting]] + batch.unsorted[meeting]] = meeting
+    return waves
