@@ -61,10 +61,10 @@ def test_matches_so_long_that_traces_and_values_fade_away(setup):
 
 @pytest.mark.parametrize("replicates", [1, 4])
 def test_long_matches_that_keep_each_states_greedy_action(replicates):
-    usual = {"ties": "first", "epsilon": 1, "epsilon_decay": 0.99, "learning_rate": 0.5, "discount": 0.5}
+    usual = {"ties": "first", "epsilon": 1, "epsilon_decay": 0.998, "learning_rate": 0.5, "discount": 0.5}
     experiment = cs.Experiment(
-        game=cs.Pricing(price_count=5),
-        match=cs.Match(rounds=100, initial_state="carry"),
+        game=cs.Pricing(price_count=12),
+        match=cs.Match(rounds=600, initial_state="carry"),
         population=cs.Pool(size=2, matches=1),
         agents={"q": cs.QLearning(**usual), "sarsa": cs.Sarsa(initial_values=0.6, **usual)},
         stop=cs.Stop(unchanged_for=2),

@@ -45,7 +45,7 @@ def epsilon_greedy(values: Sequence[Any], epsilon: Any, chance: Any) -> Any:
     strays = epsilon * ((actions - 1) / actions)
     if actions > 2:
         offset = 1 + floor(minimum(chance / strays * (actions - 1), actions - 2))
-        return _wrapped(greedy(values) + where(chance < strays, offset, 0), actions)
+        return wrapped(greedy(values) + where(chance < strays, offset, 0), actions)
     return greedy_or_other(values, strays, chance)
 
 
@@ -64,7 +64,7 @@ def greedy_or_other_shares(values: Sequence[Any], epsilon: Any) -> list[Any]:
     return [share * (1 - epsilon) + (1 - 1.0 * share) * each_other for share in greedy_shares(values)]
 
 
-def _wrapped(action: Any, actions: int) -> Any:
+def wrapped(action: Any, actions: int) -> Any:
     """`action % actions`, for one below twice that. The next round waits for it, and a division is slow."""
     return clamped(where(action < actions, action, action - actions), actions)
 

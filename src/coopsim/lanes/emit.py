@@ -20,6 +20,7 @@ from coopsim.lanes.blocks import (
 )
 from coopsim.lanes.expressions import every_cell, walk
 from coopsim.lanes.kernel import ITEM, Branch, Kernel, Loop, Prefetch, Statement, Write
+from coopsim.lanes.ordering import longest_chains_first
 from coopsim.lanes.shuffles import joined, shuffled, transposed
 from coopsim.lanes.values import BOOL, DOUBLE, FLOAT, INT, Value, constant
 from coopsim.native.checking import check_permission, check_range
@@ -35,6 +36,7 @@ INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "clamp": "umin"}
 ZEROS = {constant(0, INT).key, constant(0, FLOAT).key}
 
 SHORT_LOOP, UNROLLED = 400, 4  # The most values in a short loop, and the passes that it makes at a time.
+MOST_ORDERED_LANES = 8
 
 READ, WRITE, PREFETCH = "read", "write", "prefetch"
 
@@ -144,6 +146,9 @@ class _Emitter:
     def write(self, statement: Write, known: Known) -> None:
         roots = [part for target, value in statement.pairs for part in (*target.args, value)]
         values = [value for value in walk(roots) if not value.sweeps]
+        # Wider lanes have work enough to overlap, and early addresses would only crowd the registers.
+        if self.lanes <= MOST_ORDERED_LANES and all(value.op != "place" for value in values):
+            values = longest_chains_first(values)
         blocks = blocks_to_read(values) if self.moves_blocks else {}
         for value in values:
             if value.key in blocks and value.key not in known:

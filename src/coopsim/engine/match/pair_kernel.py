@@ -32,6 +32,7 @@ class PairKernel(Kernel):
         super().__init__()
         self.options, self.actions = options, programs[0].layout.actions
         self.memory = max(program.memory for program in programs)
+        self._remembers = options.carries or not options.one_round
         if options.prefetches:
             self._prefetch()
         first = self.variable(LISTED)
@@ -100,7 +101,9 @@ class PairKernel(Kernel):
             toss = (players[0].draw(SEATING_DRAW) ^ players[1].draw(SEATING_DRAW)) < 0
             players[0].role = self.variable(toss ^ ((self.stream & 1) == 1))
             players[1].role = ~players[0].role
-        past = [[self.variable(move, move_type) for move in self._first_past(side)] for side in SIDES]
+        # Nothing remembers a lone round, so its past stays constant and shows which cells it can reach.
+        hold = self.variable if self._remembers else cast
+        past = [[hold(move, move_type) for move in self._first_past(side)] for side in SIDES]
         chosen: list[Any] = [None, None]  # The coming move of each player who looks ahead.
         for side, player in enumerate(players):
             player.begin()
@@ -137,16 +140,19 @@ class PairKernel(Kernel):
             player.move(self._seen(side, past), played + 1) if chosen[side] is None else chosen[side]
             for side, player in enumerate(players)
         ]
-        for side, player in enumerate(players):
+        finished = []
+        with self.branches_last():
+            for side, player in enumerate(players):
+                own, other, seen = moves[side], moves[1 - side], self._seen(side, past)
+                payoff = self._payoff(FLOAT, player, own, other)
+                finished.append(player.finish_round(seen, own, other, payoff, played + 2, is_playing))
+        for side, (player, (following, changes)) in enumerate(zip(players, finished, strict=True)):
             own, other = moves[side], moves[1 - side]
-            payoff = self._payoff(FLOAT, player, own, other)
-            following, changes = player.finish_round(
-                self._seen(side, past), own, other, payoff, played + 2, is_playing
-            )
             if following is not None:
                 writes.append((chosen[side], following))
             writes += changes
-            for remembered, move in zip(past[side], [*past[side], own][1:], strict=True):
+            kept = past[side] if self._remembers else []
+            for remembered, move in zip(kept, [*kept, own][1:], strict=True):
                 # Once a lane's match has ended, its moves matter only if they are carried.
                 writes.append(
                     (remembered, where(is_playing, move, remembered) if self.options.carries else move)

@@ -19,6 +19,11 @@ from coopsim.tracing.program import Program
 WIDE = 16  # These lanes are one vector with AVX-512, and otherwise two or more at a time.
 NARROW = 8  # With more, the large tables of long matches leave the cache, and more rounds search a row.
 FEW_MATCHES = 3
+CROWDED = 16  # With this many words to change, a second vector only adds to those that wait in memory.
+
+
+def _written_words(program: Program) -> int:
+    return sum(program.layout.fields[name].words for name in program.written)
 
 
 def _lanes(setup: Setup, *programs: Program) -> int:
@@ -28,7 +33,7 @@ def _lanes(setup: Setup, *programs: Program) -> int:
         return 1
     if ranked_programs(plan) & {program.key for program in programs}:
         return NARROW
-    is_waiting = all(program.has_long_chains for program in programs)
+    is_waiting = all(program.has_long_chains and _written_words(program) < CROWDED for program in programs)
     return WIDE if is_waiting and plan.rounds >= 10 and plan.size >= 4 * WIDE else vector_lanes()
 
 

@@ -1,7 +1,7 @@
 """In a long match with many actions, each state's greedy action is kept, so that no round searches for it.
 
-A state's rank holds that action, its value, and a bound that no other action's value exceeds. A changed value
-seldom crosses those, and only then is the row searched. Ranks are made afresh as a kernel takes up the agent.
+A state's rank holds that action, its value, and a bound that no other action's value exceeds. Only when the
+best value falls to that bound is the row searched. Ranks are made afresh as a kernel takes up the agent.
 """
 
 from collections.abc import Callable
@@ -22,8 +22,9 @@ from coopsim.tracing.layout import Layout
 from coopsim.tracing.program import Program
 from coopsim.tracing.traced_agent import TracedAgent, touched_cells
 
-FEWEST_ACTIONS = 5  # A shorter row is searched as quickly as its rank is kept.
-FEWEST_ROUNDS_A_STATE = 4
+# From each number of actions on, the fewest rounds a state that repay the ranks. A short row is searched
+# sooner than its rank is kept, unless the match is so long that its values settle.
+ROUNDS_A_STATE = {5: 50, 12: 4}
 
 
 class Rank(NamedTuple):
@@ -36,7 +37,7 @@ def _keeps_ranks(program: Program, rounds: int) -> bool:
     layout = program.layout
     if layout.in_registers or program.sweeps_memory or layout.preferences in program.lasting("match"):
         return False
-    if layout.actions < FEWEST_ACTIONS or rounds < FEWEST_ROUNDS_A_STATE * layout.states:
+    if all(layout.actions < size or rounds < each * layout.states for size, each in ROUNDS_A_STATE.items()):
         return False
     agent = TracedAgent(layout, None, None)
     table = agent.stored(layout.preferences)
@@ -120,21 +121,22 @@ class RankedAgent(KernelAgent):
         cells = touched_cells(table, self._table)
         if cells is None:
             self._rank_every_state(table)
+        differs: Any = False
         for cell in cells or ():
             state, action = split(cell, self.layout.actions)
             old, new = self._rank(state), at(table, cell)
             was_best = action == old.action
             guess = (
-                old.action,
-                where(was_best, new, old.value),
-                where(was_best, old.bound, maximum(old.bound, new)),
+                where(new > old.value, action, old.action),
+                where(was_best, new, maximum(old.value, new)),
+                where(was_best, old.bound, maximum(old.bound, minimum(old.value, new))),
             )
             rank = Rank(*self.kernel.variables(guess))
             # Several changed cells may share a state, and then no guess can be trusted.
             with self.kernel.when((rank.bound >= rank.value) | (len(cells or ()) > 1)):
                 self.kernel.write(zip(rank, _searched(self.values_in(table, state)), strict=True))
-                if tracks_greedy:
-                    self.kernel.write(self.noting(rank.action != old.action))
             writes += self._ranking(state, rank)
+            differs = differs | (rank.action != old.action)
+        writes += self.noting(differs & tracks_greedy)
         self._read = {}
         return writes + super().changes(is_playing, carried, tracks_greedy and cells is None)

@@ -6,6 +6,7 @@ its tweak both come from the generation's 64-bit key, so two seats whose counter
 
 from typing import Any
 
+from coopsim.agents.choice import wrapped
 from coopsim.lanes import floor, minimum
 from coopsim.lanes.expressions import replaced, walk
 from coopsim.lanes.values import FLOAT, INT, Value, cast, where
@@ -80,13 +81,13 @@ def with_noise(action: Value, draw: Value, threshold: Value, actions: int) -> An
     serves both the agent and the noise. The product is even, and so always below the highest threshold.
     """
     slip = _slip(draw, threshold, actions)
-    return action ^ slip if actions == 2 else (action + slip) % actions
+    return action ^ slip if actions == 2 else wrapped(action + slip, actions)
 
 
 def without_noise(move: Value, draw: Value, threshold: Value, actions: int) -> Any:
     """The action that `with_noise` turned into this move."""
     slip = _slip(draw, threshold, actions)
-    return move ^ slip if actions == 2 else (move + actions - slip) % actions
+    return move ^ slip if actions == 2 else wrapped(move + actions - slip, actions)
 
 
 def _slip(draw: Value, threshold: Value, actions: int) -> Any:

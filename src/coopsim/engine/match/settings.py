@@ -70,10 +70,9 @@ def pair_payoff(precision: str, run: Any, actions: int, index: Any) -> Value:
 def kernel_options(setup: Setup) -> KernelOptions:
     """The plan's, with those that depend on which runs share the batch."""
     plan = setup.plan
-    # Reading the game once only pays where a kernel's work is a single round.
-    one_game = (plan.rounds == 1 or plan.is_grouped) and len(
-        {_game_of(cell, plan) for cell in setup.cells}
-    ) == 1
+    # Sharing the game among the lanes only pays where a kernel reads it in every round.
+    reads_often = plan.rounds == 1 or plan.is_grouped or plan.actions > 2
+    one_game = reads_often and len({_game_of(cell, plan) for cell in setup.cells}) == 1
     row_bytes = 4 * setup.setting("row_words") * setup.setting("first_spare")
     return replace(
         plan.options,
