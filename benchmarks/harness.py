@@ -19,6 +19,7 @@ HEADLINES = (
     "everyday",
     "collusion",
     "short_matches",
+    "neighborhoods",
     "peers",
     "theory",
     "startup",

@@ -38,6 +38,7 @@ class PlainAgent:
             raise mistake("game", f"must be a game such as PrisonersDilemma(), not {shown(game)}")
         self.arena: Arena = arena_of(self.game, Pool(), relinks=False)
         try:
+            rule.check_observes(self.arena)
             rule.check(self.arena)
         except ValueError as error:
             raise mistake("rule", str(error)) from None
@@ -199,6 +200,8 @@ def _shared_game(a: PlainAgent, b: PlainAgent, match: Match) -> PairGame:
     for place, player in (("a", a), ("b", b)):
         if not isinstance(player, PlainAgent):
             raise mistake(place, f"must be a PlainAgent, such as PlainAgent(Sarsa()), not {shown(player)}")
+        if player.rule.observes is not None:
+            raise mistake(place, "has `observes`, and these states are the two moves; use coopsim.play")
     if a is b:
         raise mistake("b", "is the same agent as a; make a second PlainAgent of the type")
     if a.game != b.game:
@@ -207,6 +210,8 @@ def _shared_game(a: PlainAgent, b: PlainAgent, match: Match) -> PairGame:
         raise mistake("game", f"{type(a.game).__name__} is played in groups, and this needs a game for two")
     if not isinstance(match, Match):
         raise mistake("match", f"must be a Match, such as Match(rounds=10), not {shown(match)}")
+    if match.is_one_for_all:
+        raise mistake("match.moves", "this is a match between two, so it cannot be for all neighbours")
     if match.payoffs == "expected":
         raise mistake("match.payoffs", 'this match is played round by round, so it cannot be "expected"')
     return a.game

@@ -3,7 +3,7 @@
 See docs/own-rules.md and docs/measures.md.
 """
 
-from coopsim.agents import Agent, Arena, Step, Table, TemporalDifference
+from coopsim.agents import Agent, Arena, Observation, Seen, Step, Table, TemporalDifference
 from coopsim.agents.choice import (
     epsilon_greedy,
     greedy,
@@ -31,8 +31,10 @@ __all__ = [
     "Heritable",
     "ImitationRule",
     "Measure",
+    "Observation",
     "PairGame",
     "PlainAgent",
+    "Seen",
     "Step",
     "StoppingRule",
     "Table",

@@ -90,6 +90,37 @@ def test_szabo_and_hauert(full, multiplier, shares):
         assert_agrees(runs[f"{name}.share"], share, 0.002)
 
 
+@pytest.mark.slow
+@pytest.mark.published
+@pytest.mark.parametrize(
+    ("name", "cell", "level", "error"),
+    [
+        ("self-regarding-learners", {"game.T": 1.1, "match.sharing": 0}, 0.441, 0.001),
+        ("self-regarding-learners", {"game.T": 1.4, "match.sharing": 0.6}, 0.790, 0.001),
+        ("learning-public-goods", {"sees": "own_move", "game.multiplier": 3}, 0.0102, 0.0001),
+        ("learning-public-goods", {"sees": "own_move", "game.multiplier": 6}, 0.786, 0.004),
+        ("learning-public-goods", {"sees": "neighborhood", "game.multiplier": 3}, 0.153, 0.006),
+        ("learning-public-goods", {"sees": "neighborhood", "game.multiplier": 4.5}, 0.478, 0.003),
+    ],
+)
+def test_learners_with_one_move_for_all(full, name, cell, level, error):
+    assert_agrees(cooperation(full(name), cell), level, error)
+
+
+@pytest.mark.slow
+@pytest.mark.published
+def test_moody_conditional_cooperation(full):
+    done = full("moody-cooperation")
+    assert_agrees(done.results.replicates.cooperation, 0.3262, 0.0003)
+    after_defecting, after_cooperating = (
+        (0.272, 0.268, 0.262, 0.255, 0.248),
+        (0.326, 0.390, 0.480, 0.557, 0.617),
+    )
+    found = done.tables["responses"].groupby(["cooperated", "neighbors"]).chance
+    for (_, batches), chance in zip(found, after_defecting + after_cooperating, strict=True):
+        assert_agrees(batches, chance, 0)
+
+
 def test_colluding_firms_start_from_their_mean_profits():
     experiment = catalog.find("algorithmic-collusion").experiment()
     firm = experiment.agents["firm"]

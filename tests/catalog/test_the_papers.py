@@ -9,6 +9,7 @@ import coopsim as cs
 from coopsim import theory
 
 pytestmark = pytest.mark.slow
+NEIGHBORHOODS = ("szabo-hauert", "self-regarding-learners", "learning-public-goods", "moody-cooperation")
 CLASSICS = ("nowak-may", "szabo-toke", "santos-pacheco", "spatial-public-goods", "macy-flache")
 RATE = "agents.learner.learning_rate"
 
@@ -71,7 +72,7 @@ def test_simulation_finds_the_equilibrium_of_generated_games(model, actions):
         ("algorithmic-collusion", "algorithmic-collusion"),
         ("environmental-feedback", "../environments"),
         *((name, "classics") for name in CLASSICS),
-        ("szabo-hauert", "neighborhoods"),
+        *((name, "neighborhoods") for name in NEIGHBORHOODS),
     ],
 )
 def test_the_docs_give_the_verdicts_of_the_code(full, name, page):

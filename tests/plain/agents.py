@@ -1,5 +1,6 @@
 """The learners and the fixed strategies. `table` is what an agent acts on, by state and action."""
 
+import math
 from contextlib import contextmanager
 
 import numpy as np
@@ -8,6 +9,7 @@ from coopsim.genes import Gene
 from plain import choice
 from plain.choice import single
 from plain.genes import Genetics
+from plain.observing import digits, state_of
 
 MEMORY_ONE = {
     "cooperator": (1, 1, 1, 1),
@@ -27,12 +29,14 @@ class Type:
 
     def __init__(self, name, spec, game):
         self.name, self.spec, self.game, self.rule = name, spec, game, RULES[spec.kind]
-        self.memory = getattr(spec, "memory", 0)
-        if spec.kind == "fixed":
+        per_round = [count for _, count in digits(spec, game, (0, 0, []))]
+        self.memory = getattr(spec, "memory", int(spec.observes is not None and bool(per_round)))
+        self.roles = game.roles if spec.observes is None or "role" in spec.observes else 1
+        if spec.kind == "fixed" and spec.observes is None:
             self.memory = int(game.actions == 2 or spec.strategy == "tit_for_tat")
-        self.shape = game.roles * game.actions ** (2 * self.memory), game.actions
+        self.shape = self.roles * math.prod(per_round) ** self.memory, game.actions
         self.is_memory_one = game.actions == 2 and game.roles == 1 and self.memory <= 1
-        self.is_memory_one &= game.cooperates is not None
+        self.is_memory_one &= game.cooperates is not None and spec.observes is None
         self.genetics = Genetics(
             [
                 (key, value, self.shape if key == "initial_values" else ())
@@ -49,6 +53,8 @@ class Agent:
     inheritable = ("table",)
     past = None
     """The last rounds of its life, if its memory lasts that long."""
+    standing = coming = None
+    """With one move for all: its last move, and the next, as played and as credited, if that is chosen."""
 
     @classmethod
     def declared(cls, spec):
@@ -59,6 +65,8 @@ class Agent:
         self.innate_parameters = kind.genetics.express(genome)
         vars(self).update(self.innate_parameters)
         self.be_born()
+        if self.spec.standing_move is not None:
+            self.standing = kind.game.names.index(self.spec.standing_move)
         for name in self.inheritable if teacher else ():
             setattr(self, name, getattr(teacher, name).copy())
         self.innate = self.table.copy()
@@ -67,16 +75,25 @@ class Agent:
         """What lasts besides `table` and the genes, by the name that the results give it."""
         return {}
 
+    def needs_next_action(self):
+        return False
+
     def last_state(self):
-        if self.spec.memory_lasts == "match" or not self.type.memory:
-            return {}
-        moves = [move for pair in (self.past or [])[-self.type.memory :] for move in pair]
-        return {"last_state": int("".join(f"{move:x}" for move in moves), self.actions) if moves else -1}
+        kept, stands = {}, self.type.game.one_for_all
+        if self.type.memory and (self.spec.memory_lasts == "life" or stands):
+            kept["last_state"] = state_of(self.type, self.past) if self.past else -1
+        if stands:
+            kept["standing_move"] = -1 if self.standing is None else self.standing
+        if stands and self.needs_next_action():
+            kept["coming_move"], kept["coming_credited"] = self.coming or (-1, -1)
+        return kept
 
     def forget_after(self, span):
         if self.spec.resets == span and self.inheritable:
             newborn = self.type.rule(self.type, self.genome)
-            vars(self).update(vars(newborn), table=self.innate.copy(), innate=self.innate)
+            vars(self).update(
+                vars(newborn), table=self.innate.copy(), innate=self.innate, standing=self.standing
+            )
 
     def reborn(self, kind):
         """With these genes, and all that was learned, but under this description of its type."""
@@ -85,7 +102,8 @@ class Agent:
             setattr(agent, name, getattr(self, name).astype(getattr(agent, name).dtype))
         if "exploration" in self.further_variables().keys() & agent.further_variables():
             agent.epsilon = self.epsilon
-        agent.past = self.past
+        agent.past, agent.standing = self.past, agent.standing if self.standing is None else self.standing
+        agent.coming = self.coming if agent.needs_next_action() else None
         return agent
 
     def greedy_actions(self):
@@ -155,6 +173,10 @@ class Sarsa(Agent):
         """For one that neither learns nor explores."""
         best = choice.best_actions(self.table[state], self.spec.ties)
         return [(action in best) / len(best) for action in range(self.actions)]
+
+    def needs_next_action(self):
+        uses_it = self.spec.kind == "sarsa" or (self.spec.kind == "q_learning" and self.spec.trace_decay != 0)
+        return uses_it and self.learns
 
     def begin(self):
         self.traces = np.zeros(self.table.shape, single)
@@ -240,7 +262,7 @@ class RothErev(Agent):
 
 
 class BushMosteller(Agent):
-    parameters = ("initial_probability", "learning_rate", "aspiration")
+    parameters = ("initial_probability", "learning_rate", "aspiration", "sensitivity")
 
     def be_born(self):
         self.table = np.full(self.type.shape, self.first_probabilities(self.precision()))
@@ -250,8 +272,10 @@ class BushMosteller(Agent):
 
     def learn(self, state, action, payoff, *_):
         game, row = self.type.game, self.table[state]
-        largest_gap = max(abs(single(extreme) - self.aspiration) for extreme in (game.lowest, game.highest))
+        largest_gap = max(abs(single(extreme) - self.aspiration) for extreme in game.reward_range)
         push = (payoff - self.aspiration) * (self.learning_rate / largest_gap) if largest_gap else 0
+        if self.spec.sensitivity is not None:
+            push = self.learning_rate * choice.tanh(self.sensitivity * (payoff - self.aspiration))
         row[action] += push * (1 - row[action] if push >= 0 else row[action])
         others = np.arange(self.actions) != action
         row[others] = (1 - row[action]) * choice.normalised(row[others])
@@ -312,6 +336,8 @@ class Fixed(Agent):
 
     def _reply(self, state):
         strategy, game = self.spec.strategy, self.type.game
+        if self.spec.observes is not None:
+            return self._chances(strategy[state])
         own, other = divmod(state % self.actions**2, self.actions)
         last_round = 2 * (own != game.cooperates) + (other != game.cooperates)
         if isinstance(strategy, Gene):

@@ -60,9 +60,13 @@ def normalised(values):
     return values / sum(values) if sum(values) > 0 else np.full_like(values, 1 / len(values))
 
 
-def exp2(x):
+def tanh(x):
+    return 1 - 2 / (exp2(single(min(max(2 * x, -60), 60)) * math.log2(math.e), 125) + 1)
+
+
+def exp2(x, limit=60):
     """A whole power of two, times a Taylor series for the rest."""
-    doublings = single(min(max(x, -60), 60))
+    doublings = single(min(max(x, -limit), limit))
     whole = np.rint(doublings)
     rest, c = doublings - whole, [math.log(2) ** power / math.factorial(power) for power in range(6)]
     series = (c[0] + c[1] * rest) + (rest * rest) * (

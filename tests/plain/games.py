@@ -18,6 +18,9 @@ class Game:
         name = game.cooperates or usual
         self.cooperates = self.names.index(name) if name in self.names else None
         self.starts_at_random = experiment.match.initial_state == "random" or self.cooperates is None
+        self.one_for_all, self.most_others = experiment.match.is_one_for_all, experiment.arena.most_others
+        self._sums = self.one_for_all and experiment.match.reward != "mean"
+        self._population = experiment.population
         self.roles = 2 if getattr(game, "column_payoffs", None) else 1
         self.draws_seats = self.roles == 2 or game.kind == "centipede"
         if self.in_groups:
@@ -30,6 +33,17 @@ class Game:
             self.replete = Game(experiment.model_copy(update={"game": replete, "environment": None}))
             self.lowest = min(self.lowest, self.replete.lowest)
             self.highest = max(self.highest, self.replete.highest)
+
+    @property
+    def reward_range(self):
+        """Where rewards are summed, this is for a regular network."""
+        if not self._sums or self.pays_centres:
+            return self.lowest, self.highest
+        population = self._population
+        matches = 2 * population.edge_count // population.node_count + (
+            self.in_groups or population.self_play
+        )
+        return matches * self.lowest, matches * self.highest
 
     def pay(self, moves):
         """Everyone's payoffs for a round. With two players, the one in the first role comes first."""

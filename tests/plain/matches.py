@@ -4,21 +4,19 @@ from collections import Counter
 
 import numpy as np
 
+from plain.observing import state_of
+
 
 class Player:
-    """An agent in a seat. `history` holds its own and the others' moves, the latest last."""
+    """An agent in a seat. `history` holds the rounds as it saw them, the latest last."""
 
-    def __init__(self, agent, seat, game, noise):
+    def __init__(self, agent, seat, game, noise, others):
         self.agent, self.seat, self.game, self.noise = agent, seat, game, noise
-        self.role, self.history = 0, [(game.cooperates, game.cooperates)] * 3
+        self.role, self.history = 0, [(game.cooperates, game.cooperates, [game.cooperates] * others)] * 3
         self.rounds = []  # (own move, the others' move, payoff)
 
     def state(self):
-        state = self.role if self.game.roles == 2 else 0
-        history = self.agent.past if self.agent.past else self.history
-        for own, other in history[len(history) - self.agent.type.memory :]:
-            state = (state * self.game.actions + own) * self.game.actions + other
-        return state
+        return state_of(self.agent.type, self.agent.past or self.history, self.role)
 
     def choose(self):
         number = len(self.rounds) + 1
@@ -28,11 +26,11 @@ class Player:
         if self.agent.spec.learns_from == "played":
             self.credited = self.move
 
-    def see(self, other, payoff):
+    def see(self, other, others, payoff):
         state, own, credited = self.state(), self.move, self.credited
         if self.agent.spec.memory_lasts == "life":
-            self.agent.past = [*(self.agent.past or self.history), (own, other)][-3:]
-        self.history.append((own, other))
+            self.agent.past = [*(self.agent.past or self.history), (own, other, others)][-3:]
+        self.history.append((own, other, others))
         self.rounds.append((own, other, payoff))
         if self.agent.looks_ahead:
             self.choose()
@@ -54,7 +52,10 @@ class Player:
 
 def play(agents, seats, game, match, length, pasts=None):
     """`pasts` holds each player's history, for a pair that goes on from its last match."""
-    players = [Player(agent, seat, game, match.noise) for agent, seat in zip(agents, seats, strict=True)]
+    players = [
+        Player(agent, seat, game, match.noise, len(agents) - 1)
+        for agent, seat in zip(agents, seats, strict=True)
+    ]
     if game.draws_seats:
         players[0].role = seats[0].role_against(seats[1])
         players[1].role = 1 - players[0].role
@@ -72,7 +73,7 @@ def play(agents, seats, game, match, length, pasts=None):
     for _ in range(length):
         moves = [player.move for player in by_role]
         for place, (player, payoff) in enumerate(zip(by_role, game.pay(moves), strict=True)):
-            player.see(others_move(moves, place, game), payoff)
+            player.see(others_move(moves, place, game), moves[:place] + moves[place + 1 :], payoff)
     return players
 
 
@@ -88,4 +89,8 @@ def _imagine_a_past(players, game):
                 other = player.seat.groups_imagined_move(ago, game.actions)
             else:
                 other = players[1 - place].seat.own_imagined_move(ago, game.actions)
-            player.history[-ago] = player.seat.own_imagined_move(ago, game.actions), other
+            player.history[-ago] = (
+                player.seat.own_imagined_move(ago, game.actions),
+                other,
+                [other] * (len(players) - 1),
+            )

@@ -59,7 +59,7 @@ def _last_moves(run, agent, partner):
     if (agent, partner) not in run.pasts:
         return 0
     past, number = run.pasts[agent, partner], 1
-    for own, _ in past[len(past) - max(agent.type.memory, partner.type.memory) :]:
+    for own, *_ in past[len(past) - max(agent.type.memory, partner.type.memory) :]:
         number = number * run.game.actions + own
     return number
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from coopsim.experiment.payoffs import how_members_differ, possible_types
 from coopsim.tracing.program import program_of
-from plain import evolution, matches, measures, meetings, schedules
+from plain import evolution, matches, measures, meetings, schedules, standing
 from plain.agents import Type
 from plain.chance import Event, Seat, Stream, address
 from plain.expectation import mean_match
@@ -219,7 +219,9 @@ class Simulation:
         for node in nodes:
             self.records[node] = Record(self.agents[node].type)
         stream = self.meeting_stream
-        if self.meets_all_others:
+        if self.game.one_for_all:
+            standing.Generation(self).play()
+        elif self.meets_all_others:
             others = self.game.spec.group_size - 1 if self.game.in_groups else 1
             for node in nodes:
                 companies = combinations(self.neighbors(node), others)

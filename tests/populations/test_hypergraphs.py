@@ -19,7 +19,7 @@ def test_fellow_members_are_neighbours_once():
 
 def test_the_largest_part_keeps_its_groups():
     parted = experiment(population=cs.Hypergraph(groups=[[0, 3], [1, 2, 5], [5, 4]]))
-    [(part, kept)] = largest_parts(parted.cells()[0].experiment, range(1))
+    [(part, _, kept)] = largest_parts(parted.cells()[0].experiment, range(1))
     assert kept.tolist() == [1, 2, 4, 5] and part.population.listed_groups == ((0, 1, 3), (3, 2))
 
 

@@ -5,6 +5,7 @@ from coopsim.agents.bush_mosteller import BushMosteller
 from coopsim.agents.episodic import Episodic
 from coopsim.agents.expected_sarsa import ExpectedSarsa
 from coopsim.agents.fixed import NAMED_STRATEGIES, FixedStrategy
+from coopsim.agents.observations import Observation, Seen
 from coopsim.agents.payoff_matching import PayoffMatching
 from coopsim.agents.q_learning import QLearning
 from coopsim.agents.roth_erev import RothErev
@@ -19,10 +20,12 @@ __all__ = [
     "Episodic",
     "ExpectedSarsa",
     "FixedStrategy",
+    "Observation",
     "PayoffMatching",
     "QLearning",
     "RothErev",
     "Sarsa",
+    "Seen",
     "Step",
     "Table",
     "TemporalDifference",

@@ -1,13 +1,15 @@
 """What every type of agent declares, and the four functions through which it plays."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, PlainValidator, ValidationInfo, field_validator, model_validator
 
+from coopsim.agents.observations import ROLE, Observation, observation_of, read_observes
 from coopsim.genes import Gene, span
 from coopsim.spec import Kinded
 
@@ -24,6 +26,10 @@ class Arena:
     highest_payoff: float
     cooperates: int | None = 0
     """The cooperative action, if the game has one."""
+    one_for_all: bool = False
+    """Whether an agent makes one move for all its neighbours."""
+    most_others: int = 1
+    """The most players that an agent can see in a round. It is worked out only if a type has `observes`."""
 
     @property
     def actions(self) -> int:
@@ -99,6 +105,16 @@ class Agent(Kinded):
         "match",
         description="With life, a match begins in the state that its last one, with anyone, ended in.",
     )
+    observes: Annotated[tuple[Any, ...] | None, PlainValidator(read_observes)] = Field(
+        None,
+        description="The parts of its state: role, own.move, other.move, group.cooperating, "
+        "neighbors.cooperating, neighborhood.cooperating, or your own. By default the first three.",
+    )
+    standing_move: str | None = Field(
+        None,
+        description="With one move for all, the action that stands for a newborn until it first moves. By "
+        "default `match.initial_state` says.",
+    )
 
     def tables(self) -> dict[str, Table]:
         """What the agent keeps. In each state, the first table's largest entry is its greedy action."""
@@ -119,7 +135,15 @@ class Agent(Kinded):
 
     def remembered_rounds(self, arena: Arena) -> int:
         """How many past rounds make up a state."""
-        return int(getattr(self, "memory", 0))
+        return int(getattr(self, "memory", bool(self.observations)))
+
+    @property
+    def observations(self) -> list[Observation]:
+        """What `observes` lists of each remembered round."""
+        return [observation_of(part) for part in self.observes or () if part != ROLE]
+
+    def observed_roles(self, arena: Arena) -> int:
+        return arena.roles if self.observes is None or ROLE in self.observes else 1
 
     def heeds_imagined_rounds(self, arena: Arena) -> bool:
         return self.remembered_rounds(arena) > 0
@@ -132,10 +156,38 @@ class Agent(Kinded):
             unused |= dict.fromkeys(("resets", "learns_from"), "the type does not learn")
         if self.remembered_rounds(cell.arena) == 0:
             unused["memory_lasts"] = "the type remembers no rounds"
+        elif cell.match.is_one_for_all:
+            unused["memory_lasts"] = "with one move for all, a state always lasts"
         return unused
 
     def states(self, arena: Arena) -> int:
-        return int(arena.roles * arena.actions ** (2 * self.remembered_rounds(arena)))
+        if self.observes is None:
+            return int(arena.roles * arena.actions ** (2 * self.remembered_rounds(arena)))
+        each_round = math.prod(len(part.labels(arena)) for part in self.observations)
+        return int(self.observed_roles(arena) * each_round ** self.remembered_rounds(arena))
+
+    def check_observes(self, arena: Arena) -> None:
+        """Raise ValueError, naming the key, if it cannot see or stand as it asks to."""
+        if self.standing_move is not None and not arena.one_for_all:
+            raise ValueError('standing_move: moves stand only under match.moves = "one_for_all"')
+        if self.standing_move not in (None, *arena.action_names):
+            raise ValueError(f"standing_move must be one of {', '.join(arena.action_names)}")
+        if self.observations and not self.remembered_rounds(arena):
+            raise ValueError("observes: with a memory of 0 it would see none of that; leave one of them out")
+        for part in self.observations:
+            name = getattr(part, "kind", type(part).__name__)
+            try:
+                labels = list(part.labels(arena))
+            except Exception as error:
+                raise ValueError(
+                    f"observes: {name}: {str(error) or 'it lacks labels(self, arena)'}"
+                ) from None
+            if (
+                not labels
+                or not all(isinstance(text, str) for text in labels)
+                or len(set(labels)) < len(labels)
+            ):
+                raise ValueError(f"observes: the labels of {name} must be a list of different strings")
 
     def parameters(self, arena: Arena) -> dict[str, Any]:
         """The numbers and genes that `me` carries, in the order of the genome."""

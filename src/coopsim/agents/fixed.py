@@ -7,6 +7,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from coopsim.agents.base import Agent, Arena, Step, Table
 from coopsim.agents.choice import greedy, sample, spread
+from coopsim.agents.state_names import state_names
 from coopsim.genes import Gene, heritable, read_heritable, write_heritable
 from coopsim.lanes import where
 
@@ -38,7 +39,7 @@ class FixedStrategy(Agent):
     strategy: NameOrHeritable = heritable(
         "tit_for_tat",
         f"A name ({', '.join(NAMED_STRATEGIES)}), an action's name, the chance of cooperating, or four such "
-        "chances, after CC, CD, DC and DD. A gene stands for four.",
+        "chances, after CC, CD, DC and DD. A gene stands for four. With `observes`, a chance for each state.",
         low=0,
         high=1,
     )
@@ -51,6 +52,8 @@ class FixedStrategy(Agent):
     )
 
     def remembered_rounds(self, arena: Arena) -> int:
+        if self.observes is not None:
+            return super().remembered_rounds(arena)
         # With two actions all strategies take one shape, so that they share a kernel and fill its lanes.
         return int(arena.actions == 2 or self.strategy == "tit_for_tat")
 
@@ -61,6 +64,8 @@ class FixedStrategy(Agent):
 
     def probabilities(self, arena: Arena) -> np.ndarray:
         """The chance of each action, by state, of a strategy that is not a gene. It cannot be written to."""
+        if self.observes is not None and isinstance(self.strategy, tuple):
+            return np.array([spread(chance, arena.actions, arena.cooperates) for chance in self.strategy])
         return _probabilities(self.strategy, arena.action_names, arena.cooperates, self.states(arena))
 
     def opening(self, arena: Arena) -> np.ndarray | None:
@@ -97,11 +102,13 @@ class FixedStrategy(Agent):
         names += arena.action_names
         if isinstance(self.strategy, str) and self.strategy not in names:
             raise ValueError(f"strategy {self.strategy!r} is not one of {', '.join(names)}")
-        if isinstance(self.strategy, tuple | Gene) and arena.actions != 2:
+        if self.observes is not None:
+            self._check_goes_by_state(arena)
+        elif isinstance(self.strategy, tuple | Gene) and arena.actions != 2:
             raise ValueError(
                 f"strategy: memory-one chances need a game of two actions; use {', '.join(names)}"
             )
-        if isinstance(self.strategy, tuple) and np.shape(self.strategy) != (4,):
+        elif isinstance(self.strategy, tuple) and np.shape(self.strategy) != (4,):
             raise ValueError("strategy needs four chances of cooperating: after CC, CD, DC and DD")
         if isinstance(self.first_move, str | tuple) and self.first_move not in arena.action_names:
             raise ValueError(f"first_move must be a probability or one of {', '.join(arena.action_names)}")
@@ -109,6 +116,14 @@ class FixedStrategy(Agent):
             arena.check_cooperates("strategy")
         if not isinstance(self._first_move, str | None):
             arena.check_cooperates("first_move")
+
+    def _check_goes_by_state(self, arena: Arena) -> None:
+        states = state_names(self, arena)
+        if not isinstance(self.strategy, tuple) or np.shape(self.strategy) != (len(states),):
+            listed = ", ".join(states[:12]) + " and so on" * (len(states) > 12)
+            raise ValueError(
+                f"strategy: with observes, list {len(states):,} chances of cooperating, for {listed}"
+            )
 
     def table_parameters(self) -> set[str]:
         return {"strategy", "first_moves"}
@@ -126,12 +141,18 @@ class FixedStrategy(Agent):
         return _by_state(chances, me.cooperates) * (me.states // 4)
 
     def choose(self, me: Any, state: Any, chance: Any) -> Any:
-        action = _play(me.probabilities[state], chance, _is_pure(self.strategy))
+        action = _play(me.probabilities[state], chance, self._is_pure_among(me.actions))
         if not self.has_opening:
             return action
         by_gene = isinstance(self.first_move, Gene)
         first = spread(me.first_move, me.actions, me.cooperates) if by_gene else me.first_moves[0]
         return where(me.opening > 0, _play(first, chance, _is_pure(self._first_move)), action)
+
+    def _is_pure_among(self, actions: int) -> bool:
+        """A chance of 0 is shared out among the other actions, if there are several."""
+        return _is_pure(self.strategy) and not (
+            actions > 2 and self.observes is not None and 0 in self.strategy
+        )
 
     def learn(self, me: Any, step: Step) -> None:
         if self.has_opening:

@@ -11,11 +11,19 @@ def state_names(agent: Agent, arena: Arena) -> list[str]:
     """The seat if seats differ, and then each remembered round, oldest first, with the own move first.
 
     Examples are "CD", "rock/paper" and "second CD DD". An agent with one state has the name "any" for it.
+    With `observes`, a round has the label of each part, as in "C/3".
     """
     moves, between = (arena.letters, "") if arena.letters else (list(map(_quoted, arena.action_names)), "/")
     rounds = [between.join(pair) for pair in product(moves, repeat=2)]
+    if agent.observes is not None:
+        labels = (map(_quoted, part.labels(arena)) for part in agent.observations)
+        rounds = ["/".join(parts) for parts in product(*labels)]
     pasts = [" ".join(past) or "any" for past in product(rounds, repeat=agent.remembered_rounds(arena))]
-    return pasts if arena.roles == 1 else [f"{seat} {past}" for seat in SEAT_NAMES for past in pasts]
+    return (
+        pasts
+        if agent.observed_roles(arena) == 1
+        else [f"{seat} {past}" for seat in SEAT_NAMES for past in pasts]
+    )
 
 
 def _quoted(action: str) -> str:

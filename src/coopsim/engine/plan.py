@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 from coopsim.engine.caching import cached_by
 from coopsim.engine.environment.tracing import TracedEnvironment, trace_environment
@@ -87,6 +87,8 @@ class Plan:
     hyperedges: int = 0
     """The groups of a hypergraph, if the game is played in them."""
     hyperedge_seats: int = 0
+    one_for_all: Literal["sync", "async"] | None = None
+    """If agents make one move for all their neighbours, the order in which they do."""
 
     @cached_property
     def measures(self) -> tuple[str, ...]:
@@ -115,6 +117,19 @@ class Plan:
     @property
     def plays_matches(self) -> bool:
         return not self.uses_payoff_table
+
+    @property
+    def seats_matches(self) -> bool:
+        """Whether agents play, and have a match with each partner or group."""
+        return self.plays_matches and not self.one_for_all
+
+    @property
+    def counts_others(self) -> bool:
+        return any(program.counts_others for program in self.programs)
+
+    @property
+    def reads_other_moves(self) -> bool:
+        return any(program.reads_other_move for program in self.programs)
 
     @property
     def plays_for_table(self) -> bool:
@@ -214,7 +229,7 @@ def _played_plan(cell: Experiment) -> Plan:
     hyperedges = population.listed_groups if is_grouped else ()
     options = KernelOptions(
         noisy=match.noise > 0,
-        imagined_action=match.imagined_action(arena.cooperates) if remembers else 0,
+        imagined_action=match.imagined_action(arena.cooperates) if remembers or match.is_one_for_all else 0,
         carries=carries,
         draws_seats=game.draws_seats,
         random_length=rounds == 0,
@@ -222,6 +237,10 @@ def _played_plan(cell: Experiment) -> Plan:
         tracks_edges=is_weighted or cell.relinking is not None or (carries and network is not None),
         tracks_greedy=stop is not None and "unchanged_for" in stop.reads,
         pays_centers=isinstance(game, GroupGame) and game.groups == "own",
+        lists_every_node=match.is_one_for_all
+        and match.update != "async"
+        and len(set(programs)) == 1
+        and cast(NetworkPopulation, network).is_regular,
         keeps_pairs=network is None
         and not invites
         and population.node_count == 2
@@ -256,6 +275,7 @@ def _played_plan(cell: Experiment) -> Plan:
         relinks=cell.relinking is not None,
         torus_degree=population.neighbors if is_torus else 0,  # type: ignore[attr-defined]
         hyperedges=len(hyperedges),
+        one_for_all=(match.update or "sync") if match.is_one_for_all else None,
         hyperedge_seats=sum(map(len, hyperedges)),
     )
 

@@ -26,6 +26,8 @@ def automaton_of(
     agent: Agent, program: Program, arena: Arena, rounds: int | None, seat: int, payoffs: np.ndarray | None
 ) -> Automaton:
     """`rounds` is the longest match, or None. `payoffs` are the seat's, by both moves; None in a group."""
+    if agent.observes is not None:
+        raise NoExactMean("it has `observes`")
     if type(agent) is FixedStrategy:
         return fixed_automaton(agent, arena)
     _check_is_finite_machine(program, has_payoffs=payoffs is not None)

@@ -18,15 +18,34 @@ MOST_EDGES_COUNTED = 5_000_000
 
 
 def arena_of(game: Game, population: Population, relinks: bool) -> Arena:
-    if not isinstance(game, GroupGame):
-        largest_group = 2
-    elif not isinstance(population, NetworkPopulation):
-        largest_group = game.group_size
-    elif population.listed_groups:
-        largest_group = max(map(len, population.listed_groups))
-    else:
-        largest_group = population.node_count if relinks else 1 + _largest_degree(population)
+    largest_group = _largest_group(game, population, relinks)
     return (_arena if game.is_built_in() else _arena.__wrapped__)(game, largest_group)
+
+
+def _largest_group(game: Game, population: Population, relinks: bool) -> int:
+    if not isinstance(game, GroupGame):
+        return 2
+    if not isinstance(population, NetworkPopulation):
+        return game.group_size
+    if population.listed_groups:
+        return max(map(len, population.listed_groups))
+    return population.node_count if relinks else 1 + _largest_degree(population)
+
+
+def with_sight(arena: Arena, game: Game, population: Population, relinks: bool, one_for_all: bool) -> Arena:
+    """For types that have `observes`, it then tells how many others an agent can see."""
+    while hasattr(population, "original"):  # What stands in for a network keeps the states that it gave.
+        population = population.original
+    if one_for_all and isinstance(population, NetworkPopulation):
+        return replace(arena, most_others=most_neighbors(population))
+    return replace(arena, most_others=_largest_group(game, population, relinks) - 1)
+
+
+def most_neighbors(population: NetworkPopulation) -> int:
+    """A bound on every degree in every replicate."""
+    if population.is_regular:
+        return 2 * population.edge_count // population.node_count
+    return _largest_degree(population)
 
 
 def with_environment(arena: Arena, game: Game, environment: Environment) -> Arena:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from coopsim.agents import Agent, Arena, FixedStrategy
 from coopsim.evolution import TurnoverRule
+from coopsim.experiment.one_for_all import check_one_for_all
 from coopsim.experiment.placement import added_agents
 from coopsim.games import GroupGame
 from coopsim.mistakes import mistake
@@ -23,6 +24,7 @@ def check_together(cell: "Experiment") -> None:
     _check_generations(cell)
     _check_population(cell)
     _check_groups(cell)
+    check_one_for_all(cell)
     _check_agents(cell)
     _check_evolution(cell)
     if cell.match.carries and (reason := _why_nothing_carries(cell)):
@@ -118,6 +120,7 @@ def _check_agents(cell: "Experiment") -> None:
     arena = cell.arena
     for name, agent in cell.agents.items():
         try:
+            agent.check_observes(arena)
             _check_payoffs_can_be_learned(agent, arena)
             (_check_agent if agent.is_built_in() else _check_agent.__wrapped__)(agent, arena)
         except ValueError as error:

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -14,7 +15,7 @@ from coopsim.agents import Agent, Arena
 from coopsim.environments import Environment
 from coopsim.evolution import Relinking, UpdateRule
 from coopsim.experiment import periods, placement
-from coopsim.experiment.arena import arena_of, with_environment
+from coopsim.experiment.arena import arena_of, with_environment, with_sight
 from coopsim.experiment.axes import read_cases, read_sample, read_sweep
 from coopsim.experiment.cells import Cell, expand
 from coopsim.experiment.checks import check_together
@@ -216,6 +217,10 @@ class Experiment(Spec):
     @property
     def arena(self) -> Arena:
         arena = arena_of(self.game, self.population, self.relinking is not None)
+        if one_for_all := self.match.is_one_for_all:
+            arena = replace(arena, one_for_all=True)
+        if any(agent.observes for agent in self.agents.values()):
+            arena = with_sight(arena, self.game, self.population, self.relinking is not None, one_for_all)
         return with_environment(arena, self.game, self.environment) if self.environment else arena
 
     def type_counts(self) -> list[int]:

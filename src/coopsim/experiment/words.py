@@ -148,7 +148,11 @@ def _match(table: Mapping[str, Any]) -> str:
     length = "a swept number of rounds" if rounds == _SWEPT else counted(rounds, "round")
     ending = "ends at random" if "stop_probability" in table else f"lasts {length}"
     share = "some" if noise == _SWEPT else f"{100 * noise:g}% of"
-    return f"A match {ending}" + f", and noise replaces {share} moves with others" * bool(noise)
+    text = f"A match {ending}"
+    if table.get("moves") == "one_for_all":
+        order = {"async": ", one agent at a time", _SWEPT: ""}.get(table.get("update", ""), ", all at once")
+        text = f"A generation {ending}, in which agents make one move for all their neighbours{order}"
+    return text + f", and noise replaces {share} moves with others" * bool(noise)
 
 
 def _relinking(table: Mapping[str, Any]) -> str:

@@ -34,6 +34,36 @@ class Match(Spec):
         "pool under an asynchronous rule, where `matches` is not given and no type learns or has genes.",
     )
 
+    moves: Literal["each", "one_for_all"] | None = Field(
+        None,
+        description="Whether an agent has a match with each partner or group, which is the default, or in "
+        "each round makes one move for all its neighbours.",
+    )
+    update: Literal["sync", "async"] | None = Field(
+        None,
+        description="With one move for all: whether all move at once, which is the default, or one random "
+        "agent at a time.",
+    )
+    reward: Literal["sum", "mean"] | None = Field(
+        None,
+        description="With one move for all: whether an agent learns from the sum of what its edges or "
+        "groups pay, which is the default, or from the mean.",
+    )
+    sharing: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="With one move for all: the weight that an agent gives, as it learns, to the mean of its "
+        "neighbours' rewards in place of its own; by default 0.",
+    )
+
+    @model_validator(mode="after")
+    def _has_no_idle_key(self) -> Self:
+        for key in ("update", "reward", "sharing"):
+            if getattr(self, key) is not None and not self.is_one_for_all:
+                raise ValueError(f'{key} is for moves = "one_for_all"; give that too, or leave it out')
+        return self
+
     @model_validator(mode="after")
     def _has_one_length(self) -> Self:
         if self.rounds is not None and self.stop_probability is not None:
@@ -42,6 +72,9 @@ class Match(Spec):
 
     def unused_keys(self, cell: Any) -> dict[str, str]:
         arena = cell.arena
+        if self.is_one_for_all:
+            is_used = any(agent.standing_move is None for agent in cell.agents.values())
+            return {} if is_used else {"initial_state": "every type under agents has a standing_move"}
         if any(agent.heeds_imagined_rounds(arena) for agent in cell.agents.values()):
             return {}
         return {"initial_state": "no type under agents acts on the imagined rounds"}
@@ -49,6 +82,10 @@ class Match(Spec):
     @property
     def expected_rounds(self) -> float:
         return 1 / self.stop_probability if self.stop_probability else self.rounds or USUAL_ROUNDS
+
+    @property
+    def is_one_for_all(self) -> bool:
+        return self.moves == "one_for_all"
 
     @property
     def carries(self) -> bool:

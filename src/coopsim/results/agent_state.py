@@ -12,7 +12,7 @@ from coopsim.agents import Agent
 from coopsim.agents.state_names import state_names
 from coopsim.experiment import Experiment
 from coopsim.experiment.periods import period_of
-from coopsim.tracing.layout import LAST_STATE
+from coopsim.tracing.layout import ENGINE_TABLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def agent_state(cell: Experiment, generation: int, own: Mapping[str, Any], label
         for name, value in own.items()
         if name.startswith(prefix) and value is not None
     }
-    kept = {*rule.tables(), LAST_STATE}
+    kept = {*rule.tables(), *ENGINE_TABLES}
     genes = {
         name: value for name, value in variables.items() if isinstance(value, float) and name not in kept
     }

@@ -37,7 +37,7 @@ class Strategy:
 def is_fixed(agent: Agent) -> bool:
     """Whether every agent of this type plays one known strategy."""
     is_steady = agent.memory_lasts == "match" and not any(isinstance(value, Gene) for _, value in agent)
-    return type(agent) is FixedStrategy and is_steady
+    return type(agent) is FixedStrategy and is_steady and agent.observes is None
 
 
 def read_strategy(argument: str, agent: Any, arena: Arena) -> Strategy:
@@ -46,7 +46,7 @@ def read_strategy(argument: str, agent: Any, arena: Arena) -> Strategy:
         agent = agent if isinstance(agent, Agent) else FixedStrategy(strategy=agent)
         if not is_fixed(agent):
             raise ValueError(
-                "exact payoffs need a fixed strategy without genes; "
+                "exact payoffs need a fixed strategy without genes or `observes`; "
                 "for learners, pass the table from coopsim.round_robin as the game"
             )
         agent.check(arena)
@@ -60,6 +60,8 @@ def read_match(match: Match | None, endless: bool = False) -> Match:
     match = Match() if match is None else match
     if not isinstance(match, Match):
         raise ExperimentError(f"match must be a coopsim.Match, not {match!r}")
+    if match.is_one_for_all:
+        raise ExperimentError('the theory is of single matches, so match.moves cannot be "one_for_all"')
     if match.carries:
         raise ExperimentError('the theory is of one match from its start, so initial_state cannot be "carry"')
     if endless and (match.rounds or match.stop_probability):

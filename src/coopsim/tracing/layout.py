@@ -1,6 +1,6 @@
 """Where an agent's parameters and tables lie in its row."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from coopsim.agents import Agent, Arena, Table
@@ -9,6 +9,9 @@ from coopsim.lanes.values import DOUBLE, FLOAT, INT
 HEADER = ("_fault", "_changed", "_strategies", "_heir")  # whole numbers that start every row
 LAST_STATE = "last_state"
 """For a memory that lasts for life, the table that holds the remembered rounds, or -1 before the first."""
+STANDING_MOVE, COMING_MOVE, COMING_CREDITED = "standing_move", "coming_move", "coming_credited"
+"""With one move for all: its last move and, if it looks ahead, its next, as played and as credited."""
+ENGINE_TABLES = frozenset({LAST_STATE, STANDING_MOVE, COMING_MOVE, COMING_CREDITED})
 SMALL_TABLE = 16  # up to here, choosing among registers beats reading memory lane by lane
 
 
@@ -34,8 +37,10 @@ class Layout:
         self.in_registers = self.cells <= SMALL_TABLE or self.states == 1
         self.tables, self.parameters = agent.tables(), tuple(agent.parameters(arena))
         self._check_names()
-        if agent.memory_lasts == "life" and agent.remembered_rounds(arena):
-            self.tables = {**self.tables, LAST_STATE: Table(-1.0, "life", single=True, precise=False)}
+        kept = {name: Table(start, "life", single=True, precise=False) for name, start in _kept(agent, arena)}
+        if taken := kept.keys() & {*self.tables, *self.parameters}:
+            raise TypeError(f"the engine keeps a table named {min(taken)!r} here; give yours another name")
+        self.tables, self.engine_tables = {**self.tables, **kept}, frozenset(kept)
         self.preferences = next(iter(self.tables))
 
         self.fields = {name: Field(word, INT, 0) for word, name in enumerate(HEADER)}
@@ -62,3 +67,16 @@ class Layout:
         self.words += self.words % 2 if kind == DOUBLE else 0
         self.fields[name] = Field(self.words, kind, self.cells if is_table else 0)
         self.words += self.fields[name].words
+
+
+def _kept(agent: Agent, arena: Arena) -> Iterator[tuple[str, float]]:
+    """The tables that the engine keeps for this type, each with its start."""
+    if (agent.memory_lasts == "life" or arena.one_for_all) and agent.remembered_rounds(arena):
+        yield LAST_STATE, -1.0
+    if arena.one_for_all:
+        yield (
+            STANDING_MOVE,
+            -1.0 if agent.standing_move is None else arena.action_names.index(agent.standing_move),
+        )
+        if agent.looks_ahead:
+            yield from ((COMING_MOVE, -1.0), (COMING_CREDITED, -1.0))

@@ -13,7 +13,8 @@ from coopsim.lanes.expressions import walk
 from coopsim.lanes.values import DOUBLE
 from coopsim.tracing.blame import blame, watching
 from coopsim.tracing.hooks import Hooks, names_read, trace_hooks
-from coopsim.tracing.layout import LAST_STATE, Layout
+from coopsim.tracing.layout import COMING_CREDITED, COMING_MOVE, Layout
+from coopsim.tracing.observing import Part, trace_part
 from coopsim.tracing.probes import stalling_tables
 from coopsim.tracing.traced_agent import TracedAgent, touched_cells
 
@@ -31,19 +32,23 @@ class Program:
     """The tables that may hold what an agent has learned. The others follow from its parameters."""
     meaning: str = field(compare=False)
     """A hash of all that the rule does. Unlike the key, it leaves out the lines that faults would name."""
+    parts: tuple[Part, ...] | None = field(default=None, compare=False)
+    """What it observes of a round, if that is not the two moves."""
 
     @cached_property
     def written(self) -> frozenset[str]:
         """The tables that may change after birth."""
-        written = frozenset().union(
-            *self.hooks.in_life, self.forgotten, self.layout.tables.keys() & {LAST_STATE}
-        )
+        written = frozenset().union(*self.hooks.in_life, self.forgotten, self.layout.engine_tables)
         return written - {"_fault"}
 
     @property
     def forgotten(self) -> list[str]:
         """The tables that start afresh when `resets` says so."""
-        return [] if self.agent.resets == "never" else [name for name in self.kept if name != LAST_STATE]
+        return (
+            []
+            if self.agent.resets == "never"
+            else [name for name in self.kept if name not in self.layout.engine_tables]
+        )
 
     @property
     def learns(self) -> bool:
@@ -60,7 +65,21 @@ class Program:
 
     @property
     def may_fail(self) -> bool:
-        return any("_fault" in writes for writes in (self.hooks.birth, *self.hooks.in_life))
+        in_hooks = any("_fault" in writes for writes in (self.hooks.birth, *self.hooks.in_life))
+        return in_hooks or any(part.problem for part in self.parts or ())
+
+    @cached_property
+    def reads_other_move(self) -> bool:
+        observed = names_read(*(part.value for part in self.parts or ()))
+        in_state = self.memory > 0 and (self.parts is None or "other" in observed)
+        return in_state or "other_action" in names_read(*self.hooks.learn.values())
+
+    @cached_property
+    def counts_others(self) -> bool:
+        """Whether its state depends on how many others there are, or on how many cooperate."""
+        return not {"cooperating", "others"}.isdisjoint(
+            names_read(*(part.value for part in self.parts or ()))
+        )
 
     @cached_property
     def sweeps_memory(self) -> bool:
@@ -85,7 +104,7 @@ class Program:
     def is_memory_one(self) -> bool:
         """Whether its states are CC, CD, DC and DD, or it has only one."""
         layout = self.layout
-        has_letters = layout.actions == 2 and layout.cooperates is not None
+        has_letters = layout.actions == 2 and layout.cooperates is not None and self.parts is None
         return has_letters and self.roles == 1 and self.memory <= 1 and layout.states == 4**self.memory
 
     def lasting(self, *spans: str) -> list[str]:
@@ -119,10 +138,24 @@ def tracing_once() -> Iterator[None]:
 
 def program_of(name: str, agent: Agent, arena: Arena) -> Program:
     """The type's name serves only for messages."""
+    program = _traced(name, agent, arena)
+    if agent.observes is None:
+        return program
+    try:
+        parts = tuple(trace_part(observation, arena) for observation in agent.observations)
+    except ValueError as error:
+        raise ExperimentError(f"agents.{name}.observes: {error}") from None
+    digits = [(part.value.key, part.radix) for part in parts]
+    key = _hashed(program.key, digits, [part.problem for part in parts])
+    return replace(program, key=key, meaning=_hashed(program.meaning, digits), parts=parts)
+
+
+def _traced(name: str, agent: Agent, arena: Arena) -> Program:
     arena = replace(arena, lowest_payoff=0.0, highest_payoff=1.0)  # payoffs reach a rule as data
     try:
         if agent.is_built_in():
-            return _built_in_program(agent, arena)
+            is_ours = agent.observes is None or all(part.is_built_in() for part in agent.observations)
+            return (_built_in_program if is_ours else _built_in_program.__wrapped__)(agent, arena)
         known = tracing_scope().programs
         if (key := (id(agent), arena)) not in known:
             known[key] = _users_program(agent, arena)
@@ -152,20 +185,23 @@ def _users_program(agent: Agent, arena: Arena) -> Program:
 def _program(agent: Agent, arena: Arena, layout: Layout, hooks: Hooks) -> Program:
     memory, everything = agent.remembered_rounds(arena), (hooks.birth, *hooks.in_life)
     tables = [(name, table.lasts, layout.fields[name].type) for name, table in layout.tables.items()]
-    shape = layout.states, layout.actions, layout.cooperates, memory, arena.roles, agent.looks_ahead
+    roles = agent.observed_roles(arena)
+    shape = layout.states, layout.actions, layout.cooperates, memory, roles, agent.looks_ahead
     kept = _kept_tables(agent, layout, hooks)
     habits = kept and (kept, agent.resets), agent.learns_from
     changes = [{name: value.key for name, value in writes.items()} for writes in everything]
     faults = [writes.pop("_fault", None) for writes in changes]
     meaning = _hashed(tables, shape, habits, hooks.action.key, changes)
     return Program(
-        _hashed(meaning, layout.fields, faults), agent, layout, memory, arena.roles, hooks, kept, meaning
+        _hashed(meaning, layout.fields, faults), agent, layout, memory, roles, hooks, kept, meaning
     )
 
 
 def _kept_tables(agent: Agent, layout: Layout, hooks: Hooks) -> tuple[str, ...]:
     """A rule that can learn may have done so before its rate was set to 0."""
-    rule, written = type(agent), {LAST_STATE}.union(*hooks.in_life)
+    rule, written = type(agent), set(layout.engine_tables).union(*hooks.in_life)
+    if "next_action" not in names_read(*hooks.learn.values()):  # Then it can learn before it chooses.
+        written -= layout.engine_tables & {COMING_MOVE, COMING_CREDITED}
     can_learn = rule.learn is not Agent.learn or rule.end_generation is not Agent.end_generation
     return tuple(
         name

@@ -9,7 +9,7 @@ from typing import Any
 from coopsim.engine.agents.kernel_agent import KernelAgent
 from coopsim.engine.kernels.dispatch import LISTED
 from coopsim.engine.match.options import KernelOptions
-from coopsim.engine.match.player import History, MatchInputs, Player
+from coopsim.engine.match.player import MatchInputs, Player
 from coopsim.engine.match.seat_random import OTHERS_IMAGINED_DRAWS, as_chance, seat_offset
 from coopsim.engine.match.tallies import tallied
 from coopsim.engine.meetings.seats import SEAT_PAYOFFS, seat_field
@@ -20,7 +20,7 @@ from coopsim.tracing.program import Program
 
 SEAT_LINES = (
     "earned", "", "action", "other_action", "state", "agent", "run", "length", "counter", "tweak",
-    "draw", "chance", "is_center",
+    "draw", "chance", "is_center", "others", "cooperators",
 )  # fmt: skip
 """The buffer's first lines. A double takes two. Then come the moves with each action but the first, and the
 agent's own numbers."""
@@ -83,6 +83,7 @@ def _opening(program: Program, options: KernelOptions, buffered: KernelAgent) ->
     seat = {name: kernel.variable(seat_field(LISTED, name)) for name in ("agent", "run", "length", "stream")}
     player = Player(MatchInputs(kernel, options, seat["run"]), program, seat["agent"])
     player.sit(seat.pop("stream"))
+    player.others = _BUFFERED["others"]
     history = [
         (player.imagined_move(draw), player.imagined_move(draw + OTHERS_IMAGINED_DRAWS))
         for draw in range(1 - program.memory, 1)
@@ -109,13 +110,19 @@ def _as_move(number: Value, actions: int) -> Value:
     return number != 0 if actions == 2 else clamped(number, actions)
 
 
-def _remembered(state: Value, program: Program) -> History:
-    actions = program.layout.actions
-
-    def move(place: int) -> Value:
-        return (state & (1 << place)) != 0 if actions == 2 else state // actions**place % actions
-
-    return [(move(2 * age + 1), move(2 * age)) for age in reversed(range(program.memory))]
+def _remembered(state: Value, program: Program) -> list[Any]:
+    """The digits of each round, oldest first."""
+    radices = (
+        [program.layout.actions] * 2 if program.parts is None else [part.radix for part in program.parts]
+    )
+    place, rounds = 1, list[Any]()
+    for _ in range(program.memory):
+        rounds.insert(0, [])
+        for radix in reversed(radices):
+            is_bit = radix == 2 and place.bit_count() == 1
+            rounds[0].insert(0, ((state & place) != 0 if is_bit else state // place % radix, radix))
+            place *= radix
+    return rounds
 
 
 def _round(program: Program, options: KernelOptions) -> KernelAgent:
@@ -127,6 +134,10 @@ def _round(program: Program, options: KernelOptions) -> KernelAgent:
     gains = [(_BUFFERED["earned"], payoff)]
     gains += [(count, played if actions == 2 else own == action) for action, count in _plays(actions).items()]
     kernel.write((total, where(_is_playing(options), total + gain, total)) for total, gain in gains)
+    if program.counts_others:
+        player.others = _BUFFERED["others"]
+    if program.counts_others and (cooperates := program.layout.cooperates) is not None:
+        player.cooperating = kernel.variable(_BUFFERED["cooperators"] - (own == cooperates))
     history = _remembered(state, program)
     after, next_number = [*history, (own, other)], player.next_number
     action, changes = player.finish_round(

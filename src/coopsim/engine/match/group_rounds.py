@@ -13,7 +13,7 @@ from coopsim.native.structs import IntVar, Struct, WordVar
 
 KNOWN_ROUNDS = 512
 SPREAD = 37  # An odd factor spreads the keys over the cache.
-ACTION, OTHER_ACTION = map(SEAT_LINES.index, ("action", "other_action"))
+ACTION, OTHER_ACTION, COOPERATORS = map(SEAT_LINES.index, ("action", "other_action", "cooperators"))
 
 
 class ListedGroup(Struct):
@@ -24,7 +24,7 @@ class ListedGroup(Struct):
     length: WordVar
 
 
-class KnownRounds(BatchVariables, when=lambda plan: plan.is_grouped and plan.plays_matches):
+class KnownRounds(BatchVariables, when=lambda plan: plan.is_grouped and plan.seats_matches):
     known_keys = scratch(INT, KNOWN_ROUNDS)
     """A key's lowest bits give its place."""
     known_counts = scratch(WORD, KNOWN_ROUNDS, width="actions")
@@ -98,6 +98,9 @@ def _hand_out(batch: BatchView, slot: int, start: int, stop: int) -> None:
             seen = where_equal(moves, action, eight_of(batch.known_other_actions, (slot, action)), seen)
         store_eight(batch.round_payoffs, start, payoffs)
         store_eight(batch.seat_buffer, (OTHER_ACTION, start), seen)
+        if batch.counts_others:
+            cooperators = eight_of(batch.known_counts, (slot, batch.cooperates))
+            store_eight(batch.seat_buffer, (COOPERATORS, start), cooperators)
         start += EIGHT
         if start >= stop:
             return
@@ -132,5 +135,5 @@ def pay_round(batch: BatchView, groups: int, round_number: int) -> None:
         last = starts[groups, program] - 1  # The lanes that repeat this seat must fare as it does.
         for item in range(last + 1, batch.program_stops[program], EIGHT):
             store_eight(batch.round_payoffs, item, eight_of(batch.round_payoffs, last))
-            seen = eight_of(batch.seat_buffer, (OTHER_ACTION, last))
-            store_eight(batch.seat_buffer, (OTHER_ACTION, item), seen)
+            for line in (OTHER_ACTION, COOPERATORS):
+                store_eight(batch.seat_buffer, (line, item), eight_of(batch.seat_buffer, (line, last)))

@@ -23,7 +23,7 @@ from coopsim.tracing.program import Program
 # Groups are played together until they have this many seats. Few stay in the cache; threads need many.
 SEATS_TOGETHER, SEATS_FOR_THREADS = 192, 2**16
 GAP = 16  # The places left free after each program's seats, for `pay_round` to write beyond them.
-IS_CENTER = SEAT_LINES.index("is_center")
+IS_CENTER, OTHERS = map(SEAT_LINES.index, ("is_center", "others"))
 
 
 def _seats_together(setup: Setup) -> int:
@@ -69,7 +69,7 @@ def _kernels(step: int) -> Variable:
     return setting(INT, addresses, length=_per_program)
 
 
-class Groups(BatchVariables, when=lambda plan: plan.is_grouped and plan.plays_matches):
+class Groups(BatchVariables, when=lambda plan: plan.is_grouped and plan.seats_matches):
     opening_kernels, round_kernels, closing_kernels = map(_kernels, range(3))
     group_lanes = setting(INT, _lanes, length=_per_program)
     seats_together = setting(INT, _seats_together)
@@ -92,30 +92,33 @@ class Groups(BatchVariables, when=lambda plan: plan.is_grouped and plan.plays_ma
 
 
 @inline
-def _list_seat(batch: BatchView, item: int, seat: int, is_center: bool) -> int:
-    batch.items[item], batch.seat_buffer[IS_CENTER, item] = seat, is_center
+def _list_seat(batch: BatchView, item: int, seat: int, group: int) -> int:
+    center, buffer = batch.group_starts[group], batch.seat_buffer
+    batch.items[item], buffer[IS_CENTER, item] = seat, seat == center
+    if batch.counts_others:
+        buffer[OTHERS, item] = batch.group_starts[group + 1] - center - 1
     return item + 1
 
 
 @helper
 def _list_seats(batch: BatchView, start: int, stop: int) -> None:
     """List these groups' seats by program, and within each program by group."""
-    item = 0
+    item = last_group = 0
     for program in range(batch.program_count):
         first = item
         for index in range(stop - start):
             group = batch.wave_meetings[start + index]
-            batch.member_starts[index, program], center = item, batch.group_starts[group]
-            for seat in range(center, batch.group_starts[group + 1]):
+            batch.member_starts[index, program] = item
+            for seat in range(batch.group_starts[group], batch.group_starts[group + 1]):
                 if (
                     batch.program_count == 1
                     or batch.program_of_type[batch.all_types[batch.seats[seat].agent]] == program
                 ):
-                    item = _list_seat(batch, item, seat, seat == center)
+                    item, last_group = _list_seat(batch, item, seat, group), group
         batch.member_starts[stop - start, program] = item
         # The buffer is read a whole vector at a time, so the last seat is repeated to fill the lanes.
         while (item - first) % batch.group_lanes[program]:
-            item = _list_seat(batch, item, batch.items[item - 1], batch.seat_buffer[IS_CENTER, item - 1] != 0)
+            item = _list_seat(batch, item, batch.items[item - 1], last_group)
         batch.program_stops[program], item = item, item + GAP
 
 
@@ -166,4 +169,6 @@ def play_groups(address: int, count: int, share_no_agent: int) -> None:
 def compile_play_groups(plan: Plan) -> int:
     """The loops over actions, and over programs if there is just one, are compiled away."""
     alone = [("program_count", 1)] * (len(plan.distinct_programs) == 1)
-    return stage_knowing(play_groups, (("actions", plan.actions), *alone))
+    return stage_knowing(
+        play_groups, (("actions", plan.actions), ("counts_others", plan.counts_others), *alone)
+    )

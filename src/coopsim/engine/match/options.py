@@ -19,6 +19,8 @@ class KernelOptions:
     """Every change of a greedy action is noted."""
     pays_centers: bool = False
     """Of a group's members, only the node that it is around is scored."""
+    lists_every_node: bool = False
+    """With one move for all, a kernel's items are a run's nodes in order, so their numbers lie together."""
     keeps_pairs: bool = False
     """The same two agents play all of a generation's matches, so one call can play many."""
     ranked_programs: frozenset[str] = frozenset()

@@ -52,7 +52,7 @@ def _kernels(setup: Setup) -> list[int]:
     ]
 
 
-class Pairs(BatchVariables, when=has_pair_kernels):
+class Pairs(BatchVariables, when=lambda plan: has_pair_kernels(plan) and not plan.one_for_all):
     pair_kernels = setting(INT, _kernels, length=lambda setup: len(setup.plan.distinct_programs) ** 2)
 
 

@@ -11,6 +11,7 @@ from coopsim.agents import Step
 from coopsim.engine.agents.kernel_agent import CarriedCell, KernelAgent
 from coopsim.engine.match import seat_random, settings
 from coopsim.engine.match.options import KernelOptions
+from coopsim.lanes.expressions import bound, clamped
 from coopsim.lanes.kernel import Kernel, Memory, Write
 from coopsim.lanes.values import INT, Value, cast, join, where
 from coopsim.tracing.hooks import action_type, choose
@@ -19,6 +20,8 @@ from coopsim.tracing.program import Program
 
 History = Sequence[tuple[Any, Any]]
 """Own and other's moves, the latest last."""
+Digits = list[tuple[Any, int]]
+"""What a round adds to a state: each value, with the number that it can take."""
 Writes = list[tuple[Value, Value]]
 
 _MOVES_KEY = Memory("all_moves_key", 2)
@@ -45,6 +48,9 @@ class Player:
         self.row = self.kernel.variable(row)
         self.agent = kind(self.kernel, program.layout, self.row, *inputs.payoff_range)
         self.role: Any = 0
+        self.others: Any = 1
+        self.cooperating: Any = None
+        """How many of the others did in the round just played. None if all played the other's move."""
         self.before_rounds: Write | None = None
         """In a kernel that loops over rounds, the last statement before the loop."""
 
@@ -63,11 +69,33 @@ class Player:
         move = (self.draw(draw) >> 8) % self.program.layout.actions
         return move != 0 if self.program.layout.actions == 2 else move
 
+    def digits(self, moves: Any) -> Digits:
+        """For own and other's moves; or for a list of digits, which a kernel has kept in their place."""
+        layout = self.program.layout
+        if isinstance(moves, list):
+            return moves
+        if self.program.parts is None:
+            return [(move, layout.actions) for move in moves]
+        cooperating, digits = self.cooperating, []
+        if cooperating is None:
+            cooperating = 0 if layout.cooperates is None else self.others * (moves[1] == layout.cooperates)
+        for part in self.program.parts:
+            value = part.of(*moves, cooperating, self.others)
+            if part.problem:
+                self.agent.fail((value < 0) | (value >= part.radix), part.problem)
+            digits.append((value if bound(value) <= part.radix else clamped(value, part.radix), part.radix))
+        return digits
+
+    def extended(self, state: Any, moves: Any) -> Any:
+        """The state with one more round at its end, and none dropped."""
+        for value, radix in self.digits(moves):
+            state = join(state, value, radix)
+        return state
+
     def state(self, history: History) -> Any:
         role = state = self.role if self.program.roles > 1 else 0
         for moves in history[len(history) - self.program.memory :]:
-            for move in moves:
-                state = join(state, move, self.program.layout.actions)
+            state = self.extended(state, moves)
         if LAST_STATE not in self.program.layout.tables:
             return state
         last = cast(self.agent.read(LAST_STATE), INT)
@@ -79,8 +107,7 @@ class Player:
 
     def _remember(self, state: Any, own: Any, other: Any) -> None:
         if LAST_STATE in self.program.layout.tables:
-            actions = self.program.layout.actions
-            self.agent.assign(LAST_STATE, join(join(state, own, actions), other, actions) % self._histories)
+            self.agent.assign(LAST_STATE, self.extended(state, (own, other)) % self._histories)
 
     def begin(self) -> None:
         if self.rule.resets == "match":

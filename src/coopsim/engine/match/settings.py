@@ -13,8 +13,11 @@ from coopsim.engine.plan import Plan
 from coopsim.engine.setup import Setup
 from coopsim.engine.variables import REAL, SINGLE, WORD, RunVariables, setting
 from coopsim.experiment import Experiment
+from coopsim.experiment.arena import most_neighbors
+from coopsim.games import GroupGame
 from coopsim.lanes.kernel import Memory
 from coopsim.lanes.values import DOUBLE, FLOAT, INT, Value
+from coopsim.populations import NetworkPopulation
 
 BEYOND_THE_CACHE = 2**22  # bytes
 
@@ -24,8 +27,34 @@ def _noise(cell: Experiment, plan: Plan) -> int:
 
 
 def _payoff_range(cell: Experiment, plan: Plan) -> tuple[float, float]:
-    arena = cell.arena
-    return arena.lowest_payoff, arena.highest_payoff
+    """That of what an agent learns from."""
+    arena, counts = cell.arena, _summed_matches(cell)
+    return min(count * arena.lowest_payoff for count in counts), max(
+        count * arena.highest_payoff for count in counts
+    )
+
+
+def _summed_matches(cell: Experiment) -> tuple[float, float]:
+    """Bounds on the edges or groups whose payoffs are added up in a reward, each counted by its weight."""
+    game, population = cell.game, cell.population
+    if (
+        not cell.match.is_one_for_all
+        or cell.match.reward == "mean"
+        or not isinstance(population, NetworkPopulation)
+    ):
+        return 1, 1
+    if isinstance(game, GroupGame) and game.groups == "own":
+        return 1, 1
+    if isinstance(game, GroupGame) and population.listed_groups:
+        return 1, np.bincount(np.concatenate(population.listed_groups)).max()
+    own = isinstance(game, GroupGame) or population.self_play
+    if population.is_weighted and not isinstance(game, GroupGame):
+        network = population.build(0, 0)
+        assert network.weights is not None
+        weights = np.bincount(network.edges.ravel(), network.weights.repeat(2))
+        return weights[weights > 0].min() + own, weights.max() + own
+    most = most_neighbors(population)
+    return (most if population.is_regular else 1) + own, most + own
 
 
 def _payoffs(cell: Experiment, plan: Plan) -> Any:

@@ -13,7 +13,7 @@ def _site_count(setup: Setup) -> int:
     return group_count(setup) if setup.plan.is_grouped else setup.edges
 
 
-class Sites(BatchVariables, when=lambda plan: not plan.is_pool and plan.plays_matches):
+class Sites(BatchVariables, when=lambda plan: not plan.is_pool and plan.seats_matches):
     sites = scratch(WORD, _site_count)
     """The edges, or the groups, that are about to meet."""
     is_listed = scratch(WORD, _site_count, when=lambda plan: plan.replays)

@@ -117,7 +117,7 @@ def play(address: int) -> None:
                     keep_latest(run, agent)
 
 
-class Playing(BatchVariables, when=lambda plan: plan.plays_matches):
+class Playing(BatchVariables, when=lambda plan: plan.seats_matches):
     plays_only_in_events = setting(FLAG, lambda setup: setup.plan.plays_only_in_events)
     keeps_pairs = setting(FLAG, lambda setup: setup.plan.options.keeps_pairs)
     seat_run = setting(INT, lambda setup: stage(seat_pool if setup.plan.is_pool else seat_network))
@@ -148,6 +148,6 @@ def meeting_uses(plan: Plan) -> Uses:
 
 @declares_phases
 def _phases(plan: Plan) -> Iterator[Phase]:
-    if plan.plays_matches:
+    if plan.seats_matches:
         is_once = plan.plays_only_in_events and not (plan.stop and plan.observes_play)
         yield Phase("play", Position.PLAY, play, *meeting_uses(plan), "first" if is_once else "every")

@@ -32,6 +32,8 @@ def seat_count(setup: Setup) -> int:
     plan = setup.plan
     if plan.uses_payoff_table:
         return 2 * setup.runs * len(plan.programs)
+    if plan.one_for_all:
+        return 0
     if plan.is_pool:
         return setup.agents * (plan.group_size if plan.replays or plan.invites else 1)
     if plan.is_hypergraph:

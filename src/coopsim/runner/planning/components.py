@@ -19,6 +19,7 @@ from coopsim.populations.restored import RestoredNetworks
 
 class Component(NetworkPopulation):
     network: InstanceOf[Network]
+    original: InstanceOf[NetworkPopulation]
     groups: Groups = ()
 
     @property
@@ -88,7 +89,9 @@ def _largest_part(cell: Experiment, replicate: int) -> Part:
         labels=[labels[node] for node in kept.tolist()],
     )
     changes: dict[str, Any] = {
-        "population": Component(network=part, groups=groups, self_play=whole.self_play, mixing=whole.mixing)
+        "population": Component(
+            network=part, original=whole, groups=groups, self_play=whole.self_play, mixing=whole.mixing
+        )
     }
     if isinstance(cell.start, ReadStart):
         changes["start"] = _start_of_part(cell.start, replicate, kept)

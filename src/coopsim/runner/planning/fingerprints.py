@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from coopsim.agents import Agent
+from coopsim.agents import Agent, Observation
 from coopsim.environments import Environment
 from coopsim.evolution import UpdateRule
 from coopsim.experiment import Experiment
@@ -15,12 +15,14 @@ from coopsim.native.jit import digest
 from coopsim.populations import NetworkPopulation
 from coopsim.spec import Kinded
 from coopsim.stopping import StoppingRule
+from coopsim.tracing.observing import trace_part
 from coopsim.tracing.program import program_of
 
 
 def rules_of(cell: Experiment) -> list[Kinded]:
     rules: list[Kinded | None] = [cell.game, cell.population, cell.evolution, *cell.agents.values()]
     rules += [cell.environment, *cell.measures.values(), *(cell.stop.rules if cell.stop else ())]
+    rules += [part for agent in cell.agents.values() for part in agent.observations]
     return [rule for rule in rules if rule is not None]
 
 
@@ -45,6 +47,8 @@ def _use_of(rule: Kinded, cell: Experiment) -> tuple[Any, list[Any]]:
         parameters = [part for item in rule.parameters(arena).items() for part in item]
         context = shape, arena.lowest_payoff, arena.highest_payoff
         return context, [program_of(type(rule).__name__, rule, arena).meaning, *parameters]
+    if isinstance(rule, Observation):
+        return arena, [trace_part(rule, arena).value.key, list(rule.labels(arena))]
     if isinstance(rule, Game):
         payoffs = rule.seat_payoffs() if isinstance(rule, PairGame) else jitted_rule_of(rule, "payoff").key
         extremes = rule.payoff_range(getattr(rule, "group_size", 2))

@@ -52,7 +52,10 @@ class CellScene:
     def actions(self) -> dict[str, Actions]:
         """For each type, a set that holds every action that it can play."""
         everything = frozenset(range(self.arena.actions))
-        if self.has_noise:
+        is_open_ended = self.arena.one_for_all or any(
+            t.program.parts is not None for t in self.types.values()
+        )
+        if self.has_noise or is_open_ended:
             return dict.fromkeys(self.types, everything)
         imagined = self.plan.options.imagined_action
         remembers = self.plan.options.carries or any(

@@ -1,0 +1,126 @@
+"""What a learner can observe of a round. The parts that `observes` lists make up its state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from coopsim.mistakes import shown, suggestion
+from coopsim.spec import Kinded
+
+if TYPE_CHECKING:
+    from coopsim.agents.base import Arena
+
+ROLE = "role"
+"""The seat, where seats differ. It is no part of a round, so `memory` does not repeat it."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A round as one player saw it. The others are its partner, its group, or all its neighbours."""
+
+    own: Any
+    other: Any
+    """What most of the others played; of several such actions, the first."""
+    cooperating: Any
+    """How many of the others played the cooperative action."""
+    others: Any
+    cooperates: int | None
+    """The number of that action."""
+
+
+class Observation(Kinded):
+    """One part of a state. `value` is plain Python, which the engine runs once on symbols."""
+
+    def labels(self, arena: "Arena") -> Sequence[str]:
+        """A name for each value that it can take. Raise ValueError if it has no meaning here."""
+        raise NotImplementedError
+
+    def value(self, seen: Seen) -> Any:
+        """A whole number from 0, or a condition."""
+        raise NotImplementedError
+
+
+class _Move(Observation):
+    def labels(self, arena: "Arena") -> Sequence[str]:
+        return arena.letters or arena.action_names
+
+
+class OwnMove(_Move):
+    kind = "own.move"
+
+    def value(self, seen: Seen) -> Any:
+        return seen.own
+
+
+class OtherMove(_Move):
+    kind = "other.move"
+
+    def value(self, seen: Seen) -> Any:
+        return seen.other
+
+
+class _Count(Observation):
+    counts_self: ClassVar[bool] = False
+
+    def labels(self, arena: "Arena") -> Sequence[str]:
+        if self.kind.startswith("neighbor") and not arena.one_for_all:
+            raise ValueError('an agent sees all its neighbours only under match.moves = "one_for_all"')
+        if arena.cooperates is None:
+            raise ValueError("this game has no cooperative action; name one in game.cooperates")
+        return [str(count) for count in range(arena.most_others + self.counts_self + 1)]
+
+    def value(self, seen: Seen) -> Any:
+        return seen.cooperating + (seen.own == seen.cooperates) if self.counts_self else seen.cooperating
+
+
+class NeighborsCooperating(_Count):
+    kind = "neighbors.cooperating"
+
+
+class NeighborhoodCooperating(_Count):
+    kind = "neighborhood.cooperating"
+
+    counts_self = True
+
+
+class GroupCooperating(_Count):
+    kind = "group.cooperating"
+
+    def labels(self, arena: "Arena") -> Sequence[str]:
+        if arena.one_for_all:
+            raise ValueError('with one move for all an agent has no one group; use "neighbors.cooperating"')
+        return super().labels(arena)
+
+
+def read_observes(parts: Any) -> tuple[str | Observation, ...] | None:
+    """Ours stay names. A user's becomes an object, which carries its class to other processes."""
+    if parts is None:
+        return None
+    if not isinstance(parts, list | tuple):
+        raise ValueError(f'must be a list such as ["own.move", "other.move"], not {shown(parts)}')
+    read = tuple(map(_read_part, parts))
+    if len(set(read)) < len(read):
+        raise ValueError("lists a part twice")
+    return read
+
+
+def _read_part(part: Any) -> str | Observation:
+    if isinstance(part, Observation) or part == ROLE:
+        return part
+    if isinstance(part, type) and issubclass(part, Observation):
+        raise ValueError(f"has the class itself; write {part.__name__}()")
+    keys, kinds = dict(part) if isinstance(part, Mapping) else {"kind": part}, Observation.kinds()
+    if not isinstance(kind := keys.pop("kind", None), str) or kind not in kinds:
+        known = suggestion(str(kind), [*kinds, ROLE], "parts")
+        raise ValueError(
+            f"no part is named {kind!r}; {known}. Load your own by importing it, or with --rules FILE.py"
+        )
+    observation = kinds[kind](**keys)
+    return kind if observation.is_built_in() else observation
+
+
+def observation_of(part: str | Observation) -> Observation:
+    return next(ours for ours in _OURS if ours.kind == part)() if isinstance(part, str) else part
+
+
+_OURS = OwnMove, OtherMove, NeighborsCooperating, NeighborhoodCooperating, GroupCooperating

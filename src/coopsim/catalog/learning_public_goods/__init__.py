@@ -1,0 +1,1 @@
+"""Q-learners in public goods games on a lattice."""

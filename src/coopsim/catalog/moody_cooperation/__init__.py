@@ -1,0 +1,1 @@
+"""Ezaki and others (2016): moody conditional cooperation from reinforcement alone."""

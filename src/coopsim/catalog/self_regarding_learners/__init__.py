@@ -1,0 +1,1 @@
+"""Q-learners on a lattice that see only their own last move."""

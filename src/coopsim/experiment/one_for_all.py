@@ -1,0 +1,48 @@
+"""What cannot go with one move for all neighbours."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from coopsim.mistakes import mistake
+from coopsim.populations import NetworkPopulation
+
+if TYPE_CHECKING:
+    from coopsim.experiment.model import Experiment
+
+MOST_TURNS = 2**30  # Each has two random numbers, which are numbered in 32 bits.
+
+
+def check_one_for_all(cell: "Experiment") -> None:
+    match = cell.match
+    if not match.is_one_for_all:
+        return
+    for reason in _obstacles(cell):
+        raise mistake(
+            "match.moves", f'"one_for_all" has an agent play all its neighbours at once, but {reason}'
+        )
+    if (
+        match.update == "async"
+        and (turns := cell.population.node_count * match.expected_rounds) >= MOST_TURNS
+    ):
+        problem = f"a generation would have {turns:,.0f} turns, and the limit is {MOST_TURNS:,}"
+        raise mistake("match.rounds", f"{problem}; play fewer rounds in more generations")
+
+
+def _obstacles(cell: "Experiment") -> Iterator[str]:
+    match, population = cell.match, cell.population
+    if not isinstance(population, NetworkPopulation):
+        yield 'a pool has none; use a network, such as kind = "complete"'
+    elif population.mixing:
+        yield "with population.mixing, strangers meet"
+    if cell.game.draws_seats:
+        yield "this game draws seats for each match"
+    if cell.relinking is not None:
+        yield "relinking goes by matches between two"
+    if cell.evolution is not None and cell.evolution.is_asynchronous:
+        yield 'an asynchronous rule replays the matches of a few; use another, or evolution.update = "sync"'
+    if match.stop_probability:
+        yield "with stop_probability each match has a length of its own; give rounds"
+    if match.carries:
+        yield 'then its state always lasts; leave out initial_state = "carry"'
+    if match.payoffs == "expected":
+        yield 'expected payoffs are those of single matches; use payoffs = "sampled"'
