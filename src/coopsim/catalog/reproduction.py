@@ -81,7 +81,8 @@ def reproduce(
     if results.folder is not None:
         _check_is_whole(results, results.folder)
     more_tables = entry.function("tables")
-    tables = more_tables(results, quick=quick, workers=workers, progress=progress) if more_tables else {}
+    options = {"workers": workers, "overwrite": overwrite, "progress": progress}
+    tables = more_tables(results, quick=quick, **options) if more_tables else {}
     reproduction = _judged(entry, quick, results, tables)
     if results.folder is not None:
         _write(reproduction, results.folder, progress)

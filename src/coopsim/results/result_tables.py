@@ -93,7 +93,13 @@ class ResultTables:
     @cached_property
     def replicates(self) -> "pd.DataFrame":
         """A row for each run: each measure's mean after burn-in or, where `stopped` is 1, its final value."""
-        return self._table("replicates", self._runs).to_pandas()
+        settings = self.cells.iloc[self.cell_of_run].reset_index(drop=True)
+        return settings.join(self._means.select(["replicate", *self.measures]).to_pandas())
+
+    @cached_property
+    def _means(self) -> "pa.Table":
+        """It is small, so a selection takes its rows from here, once they have been read."""
+        return self._table("replicates", self._runs)
 
     @cached_property
     def series(self) -> "pd.DataFrame":
@@ -118,10 +124,14 @@ class ResultTables:
 
     def select(self, cells: Choice) -> Self:
         """The results of some cells. Their tables read no more of a large folder than they need."""
-        chosen = [self._cells[number] for number in cell_numbers(cells, self.cells)]
-        return type(self)(
+        numbers = cell_numbers(cells, self.cells)
+        chosen = [self._cells[number] for number in numbers]
+        part = type(self)(
             chosen, self._finished, self._store, self.provenance, self._experiment, self._fixed_network
         )
+        if "_means" in vars(self):
+            part._means = self._means.take(np.flatnonzero(np.isin(self.cell_of_run, numbers)))
+        return part
 
     def compare(self, first: Choice, second: Choice, measures: Sequence[str] | None = None) -> "pd.DataFrame":
         """First minus second, paired by replicate, with 95% intervals.

@@ -15,7 +15,7 @@ QUICK_SHARE = 20
 
 
 def tables(
-    results: Results, *, quick: bool, workers: int | None, progress: bool | None
+    results: Results, *, quick: bool, workers: int | None, progress: bool | None, overwrite: bool
 ) -> dict[str, pd.DataFrame]:
     """Each cell's invasion, with its degree k, its threshold, and its chance relative to a neutral one."""
     cells, rows = results.experiment.cells(), []

@@ -20,6 +20,19 @@ ABOUT_PAYOFF, ABOUT = 0.2, 0.1
 ALMOST_CONSTANT = 0.4  # the paper's words for the band from 2.0 to 2.4
 NO_RISE = (-math.inf, 0.05)  # a curve that falls may be level for a step, to within what a figure shows
 
+SHORT_CLAIMS = (
+    "1. Pool, no learning: 3, then falling",
+    "2. Pool, learning: flat, crossing at 0.01",
+    "3. Network: no learning wins",
+    "4. Network, learning: 2.0 to 2.4",
+    "5. More rewiring, lower payoff",
+    "6. Action change rate 0.3",
+    "7. Pool: rate 0.4, discount 0.4",
+    "8. Network: rate 0.2, discount 0.7",
+    "9. Noise 0.1: rate up, discount down",
+    "10. Network, no learning: falls, separates",
+)
+
 AT_NOISE = " at noise {0[match.noise]:g}"
 AT_REWIRING = ", rewiring {0[population.rewiring]:g}"
 
@@ -28,10 +41,11 @@ Payoffs = tuple[pd.Series, Limits]
 
 
 def claims(results: Results) -> list[Claim]:
-    return claims_about(results.select({"structure": "pool"}), results.select({"structure": "network"}))
+    return claims_about(results)
 
 
-def claims_about(pool: Results, network: Results) -> list[Claim]:
+def claims_about(reading: Results) -> list[Claim]:
+    pool, network = (reading.select({"structure": name}) for name in ("pool", "network"))
     small_world = network.select(ON | {REWIRING: 0.1})
     return [
         *_payoff_in_the_pool(pool),
@@ -182,12 +196,13 @@ def _change(
 
 
 def _mean_payoff(results: Results) -> Payoffs:
-    """Over all the cells."""
-    return results.replicates.groupby("replicate").payoff.mean(), results.limits(["payoff"]).mean(axis=0)
+    """Over all the cells, in the replicates that they all have."""
+    payoffs = results.replicates.groupby("replicate").payoff
+    return payoffs.mean()[payoffs.size() == len(results.cells)], results.limits(["payoff"]).mean(axis=0)
 
 
 def _minus(first: Payoffs, second: Payoffs) -> Payoffs:
-    return first[0] - second[0], first[1] - second[1]
+    return (first[0] - second[0]).dropna(), first[1] - second[1]
 
 
 def _levels(results: Results, axis: str = NOISE) -> list[float]:

@@ -1,1 +1,1 @@
-"""Ono and Ishizuka again, under other readings of what the paper leaves open."""
+"""A search among readings of what Ono and Ishizuka leave open."""

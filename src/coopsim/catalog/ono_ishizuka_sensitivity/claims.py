@@ -1,24 +1,25 @@
-"""The claims of ono-ishizuka, by the same criteria, under each reading."""
+"""How many readings meet each claim, and the verdicts on the pick that keeps the paper's numbers."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
-from coopsim.catalog.ono_ishizuka.claims import claims_about
-from coopsim.catalog.verdicts import Claim
+import pandas as pd
+
+from coopsim.catalog.ono_ishizuka.claims import SHORT_CLAIMS
+from coopsim.catalog.ono_ishizuka_sensitivity.scores import MARGINS
+from coopsim.catalog.verdicts import Check, Claim, above
 from coopsim.public_results import Results
+from coopsim.results.intervals import chance_interval
 
 
-def readings(results: Results) -> dict[str, tuple[Results, Results]]:
-    """Each reading's pool and network."""
-    names = dict.fromkeys(case.partition(":")[0] for case in results.cells.reading)
-    return {
-        name: (results.select({"reading": f"{name}: pool"}), results.select({"reading": f"{name}: network"}))
-        for name in names
-    }
-
-
-def claims(results: Results) -> list[Claim]:
-    return [
-        replace(claim, claim=f"[{name}] {claim.claim}")
-        for name, structures in readings(results).items()
-        for claim in claims_about(*structures)
-    ]
+def claims(results: Results, readings: pd.DataFrame, **others: pd.DataFrame) -> Iterator[Claim]:
+    survey = readings[readings["search"] == "survey"]
+    for claim, column in zip(SHORT_CLAIMS, MARGINS, strict=True):
+        count = int((survey[column] >= 0).sum())
+        low, high = map(float, chance_interval(count, count, len(survey)))
+        measured = f"{count} of {len(survey)} readings meet it; their share"
+        yield Claim(
+            f"Some reading meets claim {claim}",
+            "",
+            "In the survey, some reading's means pass every check that ono-ishizuka has for this claim.",
+            [Check(measured, count / len(survey), low, high, *above(0), is_of_these_runs=True)],
+        )

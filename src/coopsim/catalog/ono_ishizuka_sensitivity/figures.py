@@ -1,86 +1,77 @@
-from collections.abc import Callable, Iterator
+"""Which choices each claim depends on, which claims go together, and how the searches went."""
 
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from coopsim.catalog.drawing import Plate, label_axes, panels
-from coopsim.catalog.ono_ishizuka.claims import DISCOUNT, ON, RATE, REWIRING, claims_about
-from coopsim.catalog.ono_ishizuka.figures import BARS, PAYOFF, draw_learning, draw_pool_payoff
-from coopsim.catalog.ono_ishizuka_sensitivity.claims import readings
+from coopsim.catalog.ono_ishizuka.claims import SHORT_CLAIMS
+from coopsim.catalog.ono_ishizuka_sensitivity.scores import MARGINS
 from coopsim.public_results import Results
-from coopsim.viz.style import MUTED, color, detached_figure, set_title
+from coopsim.viz.style import INK, MUTED, color, literal
 
-SYMBOLS = {"holds": ("o", color(0)), "unresolved": ("$?$", MUTED), "differs": ("X", color(1))}
-SHORT_CLAIMS = (
-    "1. Pool, no learning: 3, then falling",
-    "2. Pool, learning: flat, crossing at 0.01",
-    "3. Network: no learning wins",
-    "4. Network, learning: 2.0 to 2.4",
-    "5. More rewiring, lower payoff",
-    "6. Action change rate 0.3",
-    "7. Pool: rate 0.4, discount 0.4",
-    "8. Network: rate 0.2, discount 0.7",
-    "9. Noise 0.1: rate up, discount down",
-    "10. Network, no learning: falls, separates",
-)
+NUMBERS = [str(number) for number in range(1, 11)]
 
 
-def figures(results: Results) -> Iterator[Plate]:
-    yield Plate("verdicts", "The verdict on each claim under each reading.", _verdicts(results))
+def figures(
+    results: Results, readings: pd.DataFrame, choices: pd.DataFrame, **others: pd.DataFrame
+) -> Iterator[Plate]:
+    survey = readings[readings["search"] == "survey"]
     yield Plate(
-        "pool-payoff",
-        "Payoff in the pool under each reading." + BARS,
-        _by_reading(results, PAYOFF, lambda ax, pool, _: draw_pool_payoff(ax, pool)),
+        "choices",
+        "Of the surveyed readings that make each choice, the percentage whose means meet each claim.",
+        _choices(choices),
     )
     yield Plate(
-        "pool-learning",
-        "How agents in the pool come to learn, under each reading." + BARS,
-        _by_reading(
-            results,
-            "population mean",
-            lambda ax, pool, _: draw_learning(ax, pool.select(ON), [0], {RATE: 0.4, DISCOUNT: 0.4}),
-        ),
+        "pairs",
+        "How many surveyed readings meet both of two claims. The diagonal counts each claim alone.",
+        _pairs(survey),
     )
-    yield Plate(
-        "network-learning",
-        "How agents on a small world of rewiring 0.1 come to learn, under each reading." + BARS,
-        _by_reading(
-            results,
-            "population mean",
-            lambda ax, _, network: draw_learning(
-                ax, network.select(ON | {REWIRING: 0.1}), [0, 0.01], {RATE: 0.2, DISCOUNT: 0.7}
-            ),
-        ),
-    )
+    yield Plate("rounds", "The score of every reading that was tried, round by round.", _rounds(readings))
 
 
-def _verdicts(results: Results) -> Figure:
-    figure, [ax] = panels(size=(7.6, 5.2))
-    verdicts = {name: [c.verdict for c in claims_about(*parts)] for name, parts in readings(results).items()}
-    for verdict, (symbol, hue) in SYMBOLS.items():
-        places = [
-            (column, row)
-            for column, found in enumerate(verdicts.values())
-            for row in range(len(found))
-            if found[row] == verdict
-        ]
-        x, y = ([place[axis] for place in places] for axis in (0, 1))
-        ax.plot(x, y, linestyle="", marker=symbol, markersize=10, color=hue, label=verdict)
-    ax.set_xticks(range(len(verdicts)), list(verdicts), rotation=35, ha="right", rotation_mode="anchor")
-    ax.set_yticks(range(len(SHORT_CLAIMS)), SHORT_CLAIMS)
-    ax.set(xlim=(-0.5, len(verdicts) - 0.5), ylim=(len(SHORT_CLAIMS) - 0.5, -0.5))
-    label_axes(ax, "reading: mutation for each bit, and any other change", "claim")
+def _choices(choices: pd.DataFrame) -> Figure:
+    figure, [ax] = panels(size=(7.6, 1.4 + 0.22 * len(choices)))
+    names = choices["choice"].str.replace(r"^(agents\.learner|evolution|population)\.", "", regex=True)
+    _grid(ax, 100 * choices[MARGINS].to_numpy(), list(names + " = " + choices["value"]), most=100)
+    for row in np.flatnonzero(names != names.shift())[1:]:
+        ax.axhline(row - 0.5, color=INK, linewidth=0.6)
     return figure
 
 
-def _by_reading(results: Results, measure: str, draw: Callable[[Axes, Results, Results], None]) -> Figure:
-    figure = detached_figure((8.4, 6.0))
-    axes = figure.subplots(2, 3, sharey=True)
-    for ax, (name, structures) in zip(axes.flat, readings(results).items(), strict=True):
-        draw(ax, *structures)
-        set_title(ax, name)
-        label_axes(ax, "noise", measure, key=False)
-        ax.spines[["top", "right"]].set_visible(False)
-        ax.label_outer()
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+def _pairs(survey: pd.DataFrame) -> Figure:
+    figure, [ax] = panels(size=(7.6, 4.2))
+    meets = (survey[MARGINS] >= 0).to_numpy(int)
+    _grid(ax, meets.T @ meets, SHORT_CLAIMS, most=len(survey))
+    return figure
+
+
+def _grid(ax: Axes, numbers: np.ndarray, rows: Sequence[str], most: float) -> None:
+    ax.imshow(numbers, cmap="Blues", vmin=0, vmax=most, aspect="auto")
+    for (row, column), number in np.ndenumerate(numbers):
+        shade = "white" if number > 0.6 * most else INK
+        ax.text(column, row, f"{number:.0f}", ha="center", va="center", fontsize=8, color=shade)
+    ax.set_yticks(range(len(rows)), map(literal, rows), fontsize="small")
+    ax.set_xticks(range(len(NUMBERS)), NUMBERS)
+    ax.xaxis.tick_top()
+    ax.xaxis.set_label_position("top")
+    ax.set_xlabel("claim")
+
+
+def _rounds(readings: pd.DataFrame) -> Figure:
+    figure, [ax] = panels()
+    names = []
+    hues = {"survey": MUTED, "closest": color(0), "stated": color(1)}
+    for place, ((search, name), rows) in enumerate(readings.groupby(["search", "round"], sort=False)):
+        aside = np.linspace(-0.3, 0.3, len(rows) + 2)[1:-1]
+        ax.plot(place + aside, rows["score"], ".", color=hues[search], alpha=0.7)
+        names.append(
+            search if search == "survey" else f"{search},\n{name if name == 'final' else f'round {name}'}"
+        )
+    ax.set_xticks(range(len(names)), names)
+    ax.set_ylim(0, 10)
+    label_axes(ax, "", "score: a soft count of the claims met", key=False)
     return figure

@@ -15,7 +15,7 @@ MAX_GENERATIONS = 500  # learners and Pavlov can coexist on a network for thousa
 
 
 def tables(
-    results: Results, *, quick: bool, workers: int | None, progress: bool | None
+    results: Results, *, quick: bool, workers: int | None, progress: bool | None, overwrite: bool
 ) -> dict[str, pd.DataFrame]:
     """A row for each invasion, with its chance relative to a neutral mutant's."""
     rows = []
