@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 
 CATALOG = Path(__file__).parent
 DESCRIPTION = "entry.toml"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a paper, which is a case of the axis `reading`."""
+
+    words: str
+    """What to call it in a sentence."""
+    footnote: str
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,10 @@ class Entry:
     """The settings, by dotted key, that make a run of some seconds."""
     footnote: str = ""
     """The main assumptions in one line, printed under every figure."""
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """If there are any, each is judged and drawn by itself."""
+    replicates: Sequence[int] = ()
+    """For each cell of the full run, as scripts/pilot.py has found them on another seed."""
 
     @property
     def name(self) -> str:
@@ -65,7 +78,9 @@ def find(name: str) -> Entry:
         from coopsim.mistakes import suggestion
 
         raise ExperimentError(f"the catalog has no entry {name!r}; {suggestion(name, names(), 'entries')}")
-    return Entry(folders[name], **tomllib.loads((folders[name] / DESCRIPTION).read_text(encoding="utf-8")))
+    keys = tomllib.loads((folders[name] / DESCRIPTION).read_text(encoding="utf-8"))
+    readings = {reading: Reading(**own) for reading, own in keys.pop("readings", {}).items()}
+    return Entry(folders[name], **keys, readings=readings)
 
 
 def _folders() -> dict[str, Path]:

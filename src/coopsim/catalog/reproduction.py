@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from coopsim.catalog.folders import Entry, find
 from coopsim.errors import ExperimentError, RunError
+from coopsim.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,8 +38,24 @@ class Reproduction:
     """What the entry measured besides its experiment, if anything."""
 
     def __repr__(self) -> str:
-        verdicts = ", ".join(f"{name}: {count}" for name, count in self.claims.verdict.value_counts().items())
-        return f"<Reproduction of {self.title}; {verdicts}>"
+        return f"<Reproduction of {self.title}: {self.outcome}>"
+
+    @property
+    def outcome(self) -> str:
+        """The verdicts in one line."""
+        parts: list[str] = []
+        for name, claims in self.claims.groupby("reading", sort=False):
+            holding, open_ones = (
+                int((claims.verdict == verdict).sum()) for verdict in ("holds", "unresolved")
+            )
+            count = (
+                f"{holding}"
+                if parts
+                else f"{holding} of {counted(len(claims), 'claim')} hold{'s' * (holding == 1)}"
+            )
+            reading = f" under {self.entry.readings[name].words}" if name else ""
+            parts.append(count + reading + f" ({open_ones} unresolved)" * bool(open_ones))
+        return ", and ".join(parts)
 
     @property
     def title(self) -> str:
@@ -70,8 +87,11 @@ def reproduce(
     entry = find(name)
     from coopsim.runner import run
 
+    experiment = entry.experiment(quick)
     results = run(
-        entry.experiment(quick),
+        experiment.with_settings({"replicates": entry.replicates})
+        if entry.replicates and not quick
+        else experiment,
         out=out,
         workers=workers,
         overwrite=overwrite,
@@ -101,15 +121,19 @@ def _check_is_whole(results: "Results", folder: Path) -> None:
 
 
 def _judged(entry: Entry, quick: bool, results: "Results", tables: dict[str, "pd.DataFrame"]) -> Reproduction:
-    from coopsim.catalog.drawing import add_footnote
+    import pandas as pd
+
+    from coopsim.catalog.judging import claims_by_reading, plates_of
     from coopsim.catalog.verdicts import checks_table, claims_table
 
-    claims = list(entry.function("claims")(results, **tables))
-    plates = list(entry.function("figures")(results, **tables))
-    for plate in plates:
-        add_footnote(plate.figure, QUICK if quick else entry.footnote)
-    size = "quick" if quick else "full"
-    claim_rows, check_rows = (table(claims).assign(run=size) for table in (claims_table, checks_table))
+    claims, size = claims_by_reading(entry, results, tables), "quick" if quick else "full"
+    claim_rows, check_rows = (
+        pd.concat(
+            (table(own).assign(reading=name, run=size) for name, own in claims.items()), ignore_index=True
+        )
+        for table in (claims_table, checks_table)
+    )
+    plates = list(plates_of(entry, results, tables, QUICK if quick else None))
     return Reproduction(entry, quick, results, claim_rows, check_rows, plates, tables)
 
 
@@ -139,7 +163,7 @@ def _write(reproduction: Reproduction, folder: Path, progress: bool | None) -> N
         reproduction.results,
         folder / REPORT,
         title=f"{reproduction.title}: {reproduction.entry.title}",
-        notes=reproduction.notes,
-        claims=reproduction.claims.drop(columns="run"),
+        notes=[f"{reproduction.outcome}.", *reproduction.notes],
+        claims=reproduction.claims.drop(columns=["run"] + ["reading"] * (not reproduction.entry.readings)),
         figures={plate.caption: plate.figure for plate in reproduction.figures},
     )

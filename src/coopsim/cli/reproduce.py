@@ -36,14 +36,15 @@ def reproduce(
         out = Path("runs", f"{name}-quick" if quick else name)
     done = catalog.reproduce(name, out=out, quick=quick, workers=workers, overwrite=overwrite)
     width = min(WIDEST, shutil.get_terminal_size((WIDEST, 24)).columns)
-    show(f"{done.title}: {done.entry.title}")
+    show(f"{done.title}: {done.outcome}.")
+    show(done.entry.title)
     show(_as_text(done.claims, width))
     notes = [*done.notes[:1] * quick, done.entry.footnote]
     show("\n".join(textwrap.fill(note, width) for note in notes if note))
     say(f"Claims:  {out / 'claims.csv'}, with every check in checks.csv")
+    say(f"Report:  {out / 'report.html'}, with the criteria and assumptions")
     for plate in done.figures:
         say(f"Figure:  {out / 'figures' / plate.name}.png (and .pdf)")
-    say(f"Report:  {out / 'report.html'}, with the criteria and assumptions")
 
 
 def _as_text(claims: "pd.DataFrame", width: int) -> str:
@@ -53,11 +54,23 @@ def _as_text(claims: "pd.DataFrame", width: int) -> str:
 
     from coopsim.catalog.verdicts import shown
 
-    table = Table("claim", "paper", "ours [95% interval]", box=box.ASCII2, show_lines=True)
-    table.add_column("verdict", no_wrap=True)
-    for _, row in claims.iterrows():
-        ours = f"{row.measured}:\n{shown(row.ours)} {row.interval}"
-        table.add_row(row.claim, row.paper or "-", ours, f"{row.verdict}\n{row.checks}")
+    table = Table("claim", "paper", box=box.ASCII2, show_lines=True)
+    if len(readings := claims.reading.unique()) == 1:
+        table.add_column("ours [95% interval]")
+        table.add_column("verdict", no_wrap=True)
+    else:
+        for reading in readings:
+            table.add_column(f"{reading} reading [95% interval]")
+    for claim, rows in claims.groupby("claim", sort=False):
+        texts = []
+        for row in rows.to_dict("records"):
+            ours = f"{row['measured']}:\n{shown(row['ours'])} {row['interval']}"
+            alone, beside = (
+                [ours, f"{row['verdict']}\n{row['checks']}"],
+                [f"{row['verdict'].upper()}\n{ours}"],
+            )
+            texts += alone if len(readings) == 1 else beside
+        table.add_row(str(claim), rows.paper.iloc[0] or "-", *texts)
     console = Console(width=width, markup=False, emoji=False, color_system=None)
     with console.capture() as captured:
         console.print(table)
