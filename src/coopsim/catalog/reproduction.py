@@ -164,6 +164,13 @@ def _write(reproduction: Reproduction, folder: Path, progress: bool | None) -> N
         folder / REPORT,
         title=f"{reproduction.title}: {reproduction.entry.title}",
         notes=[f"{reproduction.outcome}.", *reproduction.notes],
-        claims=reproduction.claims.drop(columns=["run"] + ["reading"] * (not reproduction.entry.readings)),
+        claims=_for_the_report(reproduction.claims),
         figures={plate.caption: plate.figure for plate in reproduction.figures},
     )
+
+
+def _for_the_report(claims: "pd.DataFrame") -> "pd.DataFrame":
+    """A claim's readings stand together, and each is named before its values."""
+    first = ["claim", "reading"] if claims.reading.any() else ["claim"]
+    rows = claims.groupby("claim", sort=False).ngroup().argsort(kind="stable")
+    return claims.iloc[rows][first + list(claims.columns.drop(["claim", "reading", "run"]))]
