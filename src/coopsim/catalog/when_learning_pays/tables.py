@@ -5,6 +5,7 @@ from itertools import product
 import pandas as pd
 
 from coopsim import FixedStrategy, Results, invasion
+from coopsim.catalog.judging import READING
 from coopsim.catalog.when_learning_pays.claims import DISCOUNT, NOISE, RATE, USUAL_LEARNERS
 
 STRATEGIES = ("defector", "grim", "tit_for_tat", "pavlov")
@@ -22,7 +23,7 @@ def tables(
     for cell in results.experiment.cells():
         if not (USUAL_LEARNERS.items() <= cell.settings.items() and cell.settings[NOISE] in NOISES):
             continue
-        where = {axis: cell.settings[axis] for axis in ("structure", NOISE)}
+        where = {axis: cell.settings[axis] for axis in (READING, "structure", NOISE)}
         evolved = results.select(USUAL_LEARNERS | where).summary.iloc[0]
         experiment = cell.experiment.with_settings(
             {"population.size": SIZE}
