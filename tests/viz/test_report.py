@@ -14,6 +14,7 @@ from coopsim.viz import write_report
 from coopsim.viz.report import page
 from coopsim.viz.report.checks import Checks
 from coopsim.viz.report.figures import suitable_figures
+from coopsim.viz.report.tables import SummaryTable
 from coopsim.viz.settings import CellSettings
 
 CLAIMS = pd.DataFrame(
@@ -63,6 +64,31 @@ def test_the_page_opens_offline_and_shows_the_results(swept, tmp_path, tab):
     for width in (1200, 360):
         tab.page.set_viewport_size({"width": width, "height": 800})
         assert tab.page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_page_opens_with_the_finding_and_a_figure_and_explains_its_words(swept, tmp_path, tab):
+    tab.page.goto(write_report(swept, tmp_path / "page.html").as_uri())
+    best = swept.summary.loc[swept.summary.payoff.idxmax()]
+    highest = tab.page.inner_text("h1 + #finding").rpartition("highest, ")[2]
+    assert highest.startswith(f"{best.payoff:.3f}") and f"match.noise = {best['match.noise']:g}" in highest
+    assert (
+        tab.page.locator("img").first.bounding_box()["y"] < tab.page.locator("h2").first.bounding_box()["y"]
+    )
+    assert "A cell is one combination" in tab.page.inner_text("body")
+    explained = tab.page.inner_text("#meanings")
+    assert all(name in explained for name in SummaryTable.of(swept, 1).measures)
+
+
+def test_on_a_phone_verdicts_are_on_the_screen_and_claims_fill_their_lines(swept, tmp_path, tab):
+    claims = CLAIMS.assign(claim="Learning pays in the pool at middling noise", paper="about 3, then falling")
+    path = write_report(swept, tmp_path / "page.html", notes=["All hold."], claims=claims, figures={})
+    tab.page.set_viewport_size({"width": 390, "height": 800})
+    tab.page.goto(path.as_uri())
+    assert tab.page.inner_text("#finding") == "All hold." and "lies wholly outside" in tab.page.inner_text(
+        "body"
+    )
+    verdict, claim = (tab.page.locator(f"#claims {cell}").first.bounding_box() for cell in (".verdict", "td"))
+    assert verdict["x"] + verdict["width"] <= 390 and claim["width"] > 300
 
 
 def test_names_stay_text_in_the_page(awkward, tmp_path, tab):

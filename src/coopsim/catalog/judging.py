@@ -29,7 +29,7 @@ def plates_of(entry: Entry, results: Results, tables: Tables, note: str | None) 
             yield Plate(f"{name}-{plate.name}" if number else plate.name, caption, plate.figure)
     if comparison := entry.function("comparison"):
         for plate in comparison(results, **tables):
-            add_footnote(plate.figure, " ".join(filter(None, (note, entry.footnote))))
+            add_footnote(plate.figure, note or entry.footnote)
             yield plate
 
 

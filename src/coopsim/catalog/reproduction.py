@@ -64,9 +64,14 @@ class Reproduction:
     @property
     def notes(self) -> list[str]:
         """What a reader of the verdicts should know, in paragraphs."""
+        if not self.quick:
+            return [self.entry.citation, *self.entry.assumptions]
+        # The assumptions give the full run's sizes, which would contradict this one's.
         settings = ", ".join(f"{key} = {value}" for key, value in self.entry.quick.items())
-        quick = [f"{QUICK} It has {settings}; the rest describes the full run."] if self.quick else []
-        return [*quick, self.entry.citation, *self.entry.assumptions]
+        return [
+            f"{QUICK} It has {settings}. The full run's report lists the assumptions.",
+            self.entry.citation,
+        ]
 
 
 def reproduce(
@@ -159,13 +164,16 @@ def _write(reproduction: Reproduction, folder: Path, progress: bool | None) -> N
             replacer.write(name, data)
     except OSError as error:
         raise RunError(f"cannot write {error.filename or folder}: {error.strerror or error}") from None
+    plates = list(reproduction.figures)
+    if reproduction.entry.function("comparison"):
+        plates.insert(0, plates.pop())  # The report opens with its first figure.
     write_report(
         reproduction.results,
         folder / REPORT,
         title=f"{reproduction.title}: {reproduction.entry.title}",
         notes=[f"{reproduction.outcome}.", *reproduction.notes],
         claims=_for_the_report(reproduction.claims),
-        figures={plate.caption: plate.figure for plate in reproduction.figures},
+        figures={plate.caption: plate.figure for plate in plates},
     )
 
 

@@ -39,10 +39,10 @@ def reproduce(
     show(f"{done.title}: {done.outcome}.")
     show(done.entry.title)
     show(_as_text(done.claims, width))
-    notes = [*done.notes[:1] * quick, done.entry.footnote]
-    show("\n".join(textwrap.fill(note, width) for note in notes if note))
+    if note := done.notes[0] if quick else done.entry.footnote:
+        show(textwrap.fill(note, width))
     say(f"Claims:  {out / 'claims.csv'}, with every check in checks.csv")
-    say(f"Report:  {out / 'report.html'}, with the criteria and assumptions")
+    say(f"Report:  {out / 'report.html'}, with the criteria{'' if quick else ' and assumptions'}")
     for plate in done.figures:
         say(f"Figure:  {out / 'figures' / plate.name}.png (and .pdf)")
 

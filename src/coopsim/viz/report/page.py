@@ -18,6 +18,8 @@ from coopsim.viz.files import write_whole
 from coopsim.viz.report.checks import Checks
 from coopsim.viz.report.contents import KEPT, Contents, encoded, kept_contents
 from coopsim.viz.report.figures import suitable_figures
+from coopsim.viz.report.finding import finding
+from coopsim.viz.report.meanings import meanings
 from coopsim.viz.report.tables import SummaryTable
 from coopsim.viz.settings import CellSettings
 from coopsim.wording import counted
@@ -37,9 +39,9 @@ def write_report(
 ) -> Path:
     """Write one HTML file that needs no other, and return its path.
 
-    notes: paragraphs of plain text, shown first.
+    notes: paragraphs of plain text. With claims, the first of them opens the page.
     claims: a table with the columns of claims.csv.
-    figures: by caption; they replace the automatic ones.
+    figures: by caption; they replace the automatic ones. The first stands at the top.
 
     If `path` is the report.html of the results' own folder, these are kept there for `refresh_report`.
     """
@@ -69,6 +71,11 @@ def _page(results: ResultTables, contents: Contents) -> str:
     if figures is None:
         figures = {text: encoded(figure) for text, figure in suitable_figures(results, settings, checks)}
     runs, missing = len(results.replicates), len(results.missing)
+    table = SummaryTable.of(results, _MOST_ROWS)
+    has_environment = any(settings.value(cell, "environment.kind") for cell in range(len(table.rows)))
+    opening, *notes = (
+        contents.notes if contents.claims and contents.notes else [finding(results), *contents.notes]
+    )
     return (
         templates("coopsim.viz.report")
         .get_template(REPORT)
@@ -80,8 +87,11 @@ def _page(results: ResultTables, contents: Contents) -> str:
             * bool(missing),
             contents=contents,
             paragraphs=describe(settings.description),
-            figures=figures,
-            table=SummaryTable.of(results, _MOST_ROWS),
+            figures=list(figures.items()),
+            opening=opening,
+            notes=notes,
+            table=table,
+            meanings=meanings(table.measures, results.measures, has_environment),
             has_intervals=results.has_intervals,
             stop_note=stop_note(results),
             checks=checks,

@@ -33,14 +33,14 @@ class SummaryTable:
         rows = [
             (
                 ["" if is_absent(column[row]) else value_text(column[row]) for column in settings],
-                [(number(mean), _interval(mean, low, high)) for mean, low, high in values[row]],
+                [(number(mean), interval_text(mean, low, high)) for mean, low, high in values[row]],
             )
             for row in range(len(summary))
         ]
         return cls(results.axes, measures, rows, len(results.cells))
 
 
-def _interval(mean: float, low: float, high: float) -> str:
+def interval_text(mean: float, low: float, high: float) -> str:
     if np.isnan(high):
         return ""
     text = f"± {number(high - mean)}" if is_centered(mean, low, high) else f"[{number(low)}, {number(high)}]"

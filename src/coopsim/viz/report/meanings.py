@@ -1,0 +1,33 @@
+"""What the summary's columns mean, for a reader who has not seen the manual."""
+
+from collections.abc import Sequence
+
+from coopsim.measure_names import LEVEL, action_measures, gene_names, type_names
+
+_MEANINGS = {
+    "payoff": "what an agent earns in a round",
+    "cooperation": "the share of moves that are cooperative",
+    "action_change_rate": "the share of an agent's states in which learning has changed its greedy action",
+    "mean_degree": "an agent's number of links",
+    "clustering": "the share of pairs of an agent's neighbours that are linked",
+    "path_length": "the number of links between two agents that can reach each other",
+    "largest_component": "the share of agents in the network's largest connected part",
+    "part_size": "the number of agents that play",
+    "stopped": "the share of runs that a stopping rule ended",
+    "stopped_at": "the generation in which those runs ended",
+}
+
+
+def meanings(shown: Sequence[str], measures: Sequence[str], has_environment: bool) -> dict[str, str]:
+    """Of those shown, among all the results' measures. The user's own are left to the user."""
+    known = _MEANINGS | ({LEVEL: "the environment's level, from 0 to 1"} if has_environment else {})
+    for name in type_names(measures):
+        known[f"{name}.share"] = "that type's share of the agents"
+        known[f"{name}.payoff"] = "what that type earns in a round"
+    known |= dict.fromkeys(gene_names(measures), "that gene's mean in its type")
+    known |= dict.fromkeys(action_measures(measures), "that action's share of the moves")
+    names: dict[str, list[str]] = {}
+    for measure in shown:
+        if measure in known:
+            names.setdefault(known[measure], []).append(measure)
+    return {", ".join(alike): meaning for meaning, alike in names.items()}
