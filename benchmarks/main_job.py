@@ -6,7 +6,7 @@
 by hand, built with `cc -O3 -march=native`. It records one mean; coopsim records every measure in every
 generation. The C program plays a single run, and runs scatter, so the check of payoffs is loose.
 
-`ono-ishizuka` is the catalog's whole experiment, timed once.
+`ono-ishizuka` is the catalog's experiment under its literal reading, with 10 replicates, timed once.
 """
 
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def measure(effort: Effort) -> Iterator[Figure]:
     two_workers = ours("16 replicates, two workers", 16, 2, one_worker, two_core_target(1.8))
     yield two_workers
 
-    paper = catalog.find("ono-ishizuka").experiment()
+    paper = catalog.find("ono-ishizuka").experiment().with_settings({"cases.reading.closest": False})
     if effort.quick:
         paper = paper.with_settings({"generations": 20, "burn_in": 10})
     seconds, _ = timed_run(paper, workers=2)

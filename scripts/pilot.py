@@ -56,7 +56,8 @@ def counts_for(
 
 
 def pilot_count(least: int) -> int:
-    return max(least, PILOT)
+    """An entry gives a cell one replicate only if nothing in it is random."""
+    return max(least, PILOT) if least > 1 else 1
 
 
 def cells_behind(results: cs.Results, judge: Callable[[cs.Results], list[Claim]]) -> list[list[set[int]]]:

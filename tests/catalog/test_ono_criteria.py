@@ -24,7 +24,8 @@ def as_in_the_paper(pool, learning, noise, rewiring):
 
 @pytest.fixture(scope="module")
 def cells():
-    return [cell.stored for cell in plan_cells(catalog.find("ono-ishizuka").experiment())]
+    experiment = catalog.find("ono-ishizuka").experiment().with_settings({"cases.reading.closest": False})
+    return [cell.stored for cell in plan_cells(experiment)]
 
 
 def verdicts(monkeypatch, cells, where=(), change=(), scatter=0.001):

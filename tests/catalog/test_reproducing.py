@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 import coopsim as cs
 from coopsim import catalog
+from coopsim.catalog import reproduction
 from coopsim.cli import main
 from coopsim.disk import file_hash
 
@@ -68,6 +70,21 @@ def test_a_quick_run_writes_everything_and_is_marked(coopsim):
     assert all(str(folder / name) in said for name in ("claims.csv", "report.html", "figures/lock-in.png"))
 
 
+def test_two_readings_are_judged_side_by_side_and_drawn_together(coopsim, monkeypatch):
+    tiny = {"population.size": 12, "generations": 4, "burn_in": 2, "replicates": 3}
+    entry = replace(catalog.find("ono-ishizuka"), quick=tiny)
+    monkeypatch.setattr(reproduction, "find", lambda name: entry)
+    status, shown, said = coopsim("reproduce", "ono-ishizuka", "--quick")
+    claims = pd.read_csv("runs/ono-ishizuka-quick/claims.csv")
+    assert status == 0 and claims.reading.tolist() == ["literal"] * 10 + ["closest"] * 10
+    holding = (claims.verdict == "holds").groupby(claims.reading).sum()
+    opening = shown.splitlines()[0]
+    assert f": {holding.literal} of 10 claims hold" in opening and "found by search" in opening
+    assert f"and {holding.closest} under the closest reading" in opening
+    assert "both-readings.png" in said.splitlines()[-1]
+    assert "400 agents" not in Path("runs/ono-ishizuka-quick/report.html").read_text(encoding="utf-8")
+
+
 def test_without_a_folder_nothing_is_written(coopsim):
     done = cs.reproduce("macy-flache", quick=True)
     assert len(done.claims) == 3 and "Quick run" in done.figures[0].figure.get_supxlabel()
@@ -87,7 +104,7 @@ def test_quick_claims_are_never_put_beside_a_larger_run(coopsim):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_entry_gives_verdicts_and_figures(tmp_path, name):
     done = cs.reproduce(name, quick=True, out=tmp_path)
-    assert done.claims.claim.is_unique and done.claims.ours.notna().all()
+    assert not done.claims.duplicated(["claim", "reading"]).any() and done.claims.ours.notna().all()
     assert len(list(tmp_path.glob("figures/*"))) == 2 * len(done.figures) > 0
 
 
@@ -103,7 +120,8 @@ def reproduced(coopsim, monkeypatch):
     def function(entry, name):
         if name == "tables":
             return lambda results, **options: {"extra": pd.DataFrame({"x": [1]})}
-        return lambda results, extra: usual(entry, name)(results)
+        own = usual(entry, name)
+        return own and (lambda results, extra: own(results))
 
     with monkeypatch.context() as patch:
         patch.setattr(catalog.Entry, "function", function)

@@ -1,7 +1,6 @@
 """The three studies of Ono and Ishizuka's open questions."""
 
 from functools import cache
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,12 +11,11 @@ from coopsim.catalog.drawing import curve_panels
 from coopsim.catalog.when_learning_pays import tables as invading
 from coopsim.catalog.when_learning_pays.claims import EPSILON, NOISE, gain_over_no_learning
 
-STUDIES = ("when-learning-pays", "network-to-pool", "changing-networks")
 ON, OFF = {"learning": "on"}, {"learning": "off"}
 LEARNERS, NO_LEARNING = {"who": "learners", EPSILON: 0.1}, {"who": "non_learners", EPSILON: 0}
 POOL, NETWORK = {"structure": "pool"}, {"structure": "network"}
 UNMIXED = {"model": "network, best of four", "population.mixing": 0}
-AT_ONCE = {"quick": True, "workers": 1, "progress": False}
+AT_ONCE = {"quick": True, "workers": 1, "progress": False, "overwrite": False}
 
 # Each study's cells that are the paper's own, with their payoffs at noise 0.01 and 0.1 from an independent
 # program (generations 1,000 to 2,000; standard error below 0.015).
@@ -44,15 +42,19 @@ def cell_of(name, settings):
 @cache
 def tiny(name):
     small = {"population.size": 24, "match.rounds": 10, "generations": 30, "burn_in": 15, "replicates": 3}
+    small["cases.reading.closest"] = False
     return cs.run(cs.catalog.find(name).experiment().with_settings(small), workers=1, progress=False)
 
 
+@pytest.mark.parametrize(
+    ("reading", "change"), [("literal", {"evolution.mutation_rate": 0.02}), ("closest", {})]
+)
 @pytest.mark.parametrize(("name", "own", "papers"), [anchor[:3] for anchor in ANCHORS])
-def test_a_study_starts_from_the_papers_model_at_two_percent(name, own, papers):
+def test_a_study_starts_from_a_reading_of_the_paper(name, own, papers, reading, change):
+    where = {"reading": reading, NOISE: 0.1}
     rewiring = {"population.rewiring": 0.1} if papers["structure"] == "network" else {}
-    expected = cell_of("ono-ishizuka", papers | rewiring | {NOISE: 0.1})
-    expected = expected.with_settings({"evolution.mutation_rate": 0.02})
-    found = cell_of(name, own | {NOISE: 0.1})
+    expected = cell_of("ono-ishizuka", papers | rewiring | where).with_settings(change)
+    found = cell_of(name, own | where)
     for part in ("game", "match", "population", "agents", "evolution"):
         assert getattr(found, part) == getattr(expected, part)
 
@@ -112,16 +114,7 @@ def test_no_panel_cuts_off_its_curve(one_scale):
 @pytest.mark.slow
 @pytest.mark.published
 @pytest.mark.parametrize(("name", "own", "papers", "payoffs"), ANCHORS)
-def test_the_shorter_runs_agree_with_an_independent_program(full, name, own, papers, payoffs):
-    summary = full(name).results.select(own).summary.set_index(NOISE)
+def test_the_shorter_runs_agree_with_an_independent_program(name, own, papers, payoffs):
     for noise, payoff in zip((0.01, 0.1), payoffs, strict=True):
-        assert summary.payoff_low[noise] - 0.03 < payoff < summary.payoff_high[noise] + 0.03
-
-
-@pytest.mark.slow
-@pytest.mark.published
-@pytest.mark.parametrize("name", STUDIES)
-def test_the_page_gives_the_verdicts_of_the_code(full, name):
-    page = (Path(__file__).parents[2] / "docs" / "studies.md").read_text(encoding="utf-8")
-    for claim in full(name).claims.itertuples():
-        assert f"| {claim.claim} | {claim.checks.removesuffix(' hold')} | {claim.verdict} |" in page
+        found = cs.run(cell_of(name, own | {"reading": "literal", NOISE: noise})).summary.iloc[0]
+        assert found.payoff_low - 0.03 < payoff < found.payoff_high + 0.03

@@ -21,12 +21,12 @@ def assert_agrees(runs, expected, error):
     assert runs.mean() == pytest.approx(expected, abs=max(4 * math.hypot(runs.sem(), error), least))
 
 
-def cooperation(done, cell):
-    return done.results.select(cell).replicates.cooperation
+def cooperation(results, cell):
+    return results.select(cell).replicates.cooperation
 
 
-def last_share(done, cell):
-    series = done.results.select(cell).series
+def last_share(results, cell):
+    series = results.select(cell).series
     return series[series.generation == series.generation.max()]["cooperator.share"]
 
 
@@ -40,36 +40,36 @@ def test_one_defector_grows_exactly_as_in_an_independent_program():
 @pytest.mark.published
 @pytest.mark.parametrize("b", [1.85, 1.95])
 def test_nowak_and_may(full, b):
-    assert_near(cooperation(full("nowak-may"), {"game.T": b}), 0.321, 0.002)
+    assert_near(cooperation(full("nowak-may").results, {"game.T": b}), 0.321, 0.002)
 
 
 @pytest.mark.slow
 @pytest.mark.published
 def test_szabo_and_toke(full):
-    done = full("szabo-toke")
-    assert_near(cooperation(done, {"game.T": 1.4}), 0.521, 0.003)
-    assert (last_share(done, {"game.T": 1.8}) > 0).all()
-    assert (last_share(done, {"game.T": 1.9}) == 0).all()
+    results = full("szabo-toke").results
+    assert_near(cooperation(results, {"game.T": 1.4}), 0.521, 0.003)
+    assert (last_share(results, {"game.T": 1.8}) > 0).all()
+    assert (last_share(results, {"game.T": 1.9}) == 0).all()
 
 
 @pytest.mark.slow
 @pytest.mark.published
-def test_santos_and_pacheco(full):
-    done = full("santos-pacheco")
+def test_santos_and_pacheco():
+    results = cs.run(catalog.find("santos-pacheco").experiment())
     for b, level in ((1.5, 0.91), (1.8, 0.81)):
-        assert_near(cooperation(done, {"network": "scale_free", "game.T": b}), level, 0.03)
-    assert cooperation(done, {"network": "ring", "game.T": 1.175}).mean() < 0.01
+        assert_near(cooperation(results, {"network": "scale_free", "game.T": b}), level, 0.03)
+    assert cooperation(results, {"network": "ring", "game.T": 1.175}).mean() < 0.01
 
 
 @pytest.mark.slow
 @pytest.mark.published
 def test_spatial_public_goods(full):
-    done = full("spatial-public-goods")
-    assert_near(cooperation(done, {"game.multiplier": 4.5}), 0.748, 0.003)
-    assert (last_share(done, {"game.multiplier": 3.6}) == 0).all()
+    results = full("spatial-public-goods").results
+    assert_near(cooperation(results, {"game.multiplier": 4.5}), 0.748, 0.003)
+    assert (last_share(results, {"game.multiplier": 3.6}) == 0).all()
     for multiplier in (3.85, 5.2):
-        assert last_share(done, {"game.multiplier": multiplier}).between(0, 1, inclusive="neither").all()
-    assert cooperation(done, {"game.multiplier": 5.7}).mean() > 0.99
+        assert last_share(results, {"game.multiplier": multiplier}).between(0, 1, inclusive="neither").all()
+    assert cooperation(results, {"game.multiplier": 5.7}).mean() > 0.99
 
 
 @pytest.mark.slow

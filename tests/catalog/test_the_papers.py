@@ -1,5 +1,6 @@
 """The two papers' full runs against independent programs, and against theory."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -63,21 +64,32 @@ def test_simulation_finds_the_equilibrium_of_generated_games(model, actions):
         assert (row.cooperation, row.payoff) == pytest.approx((exact.cooperation, exact.payoff), abs=0.01)
 
 
-@pytest.mark.published
+def page_of(name, page):
+    """A pilot has given some entries more replicates than CI has time for."""
+    marks = () if cs.catalog.find(name).replicates else pytest.mark.published
+    return pytest.param(name, page, marks=marks, id=name)
+
+
 @pytest.mark.parametrize(
     ("name", "page"),
     [
-        ("ono-ishizuka", "ono-ishizuka"),
-        ("bergman-tennenholtz", "bergman-tennenholtz"),
-        ("algorithmic-collusion", "algorithmic-collusion"),
-        ("environmental-feedback", "../environments"),
-        *((name, "classics") for name in CLASSICS),
-        *((name, "neighborhoods") for name in NEIGHBORHOODS),
+        *(
+            page_of(name, f"papers/{name}")
+            for name in ("ono-ishizuka", "bergman-tennenholtz", "algorithmic-collusion")
+        ),
+        *(page_of(name, "papers/classics") for name in CLASSICS),
+        *(
+            page_of(name, "studies")
+            for name in ("when-learning-pays", "network-to-pool", "changing-networks")
+        ),
+        page_of("environmental-feedback", "environments"),
+        *(page_of(name, "papers/neighborhoods") for name in NEIGHBORHOODS),
     ],
 )
 def test_the_docs_give_the_verdicts_of_the_code(full, name, page):
-    text = (Path(__file__).parents[2] / "docs" / "papers" / f"{page}.md").read_text(encoding="utf-8")
+    """A claim's row ends in a column for each reading, which opens with the verdict."""
+    text = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text(encoding="utf-8")
     rows = [line.strip("| ").split(" | ") for line in text.splitlines() if line.startswith("|")]
-    printed = {row[0]: row[-1] for row in rows}
-    for claim in full(name).claims.itertuples():
-        assert printed[claim.claim] == claim.verdict, claim.claim
+    printed = {row[0]: [re.findall(r"\w*", text.strip("*"))[0] for text in row] for row in rows}
+    for claim, own in full(name).claims.groupby("claim"):
+        assert printed[claim][-len(own) :] == own.verdict.tolist(), claim
