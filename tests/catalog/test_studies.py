@@ -42,19 +42,15 @@ def cell_of(name, settings):
 @cache
 def tiny(name):
     small = {"population.size": 24, "match.rounds": 10, "generations": 30, "burn_in": 15, "replicates": 3}
-    small["cases.reading.closest"] = False
     return cs.run(cs.catalog.find(name).experiment().with_settings(small), workers=1, progress=False)
 
 
-@pytest.mark.parametrize(
-    ("reading", "change"), [("literal", {"evolution.mutation_rate": 0.02}), ("closest", {})]
-)
 @pytest.mark.parametrize(("name", "own", "papers"), [anchor[:3] for anchor in ANCHORS])
-def test_a_study_starts_from_a_reading_of_the_paper(name, own, papers, reading, change):
-    where = {"reading": reading, NOISE: 0.1}
+def test_a_study_starts_from_the_literal_reading_at_two_percent(name, own, papers):
     rewiring = {"population.rewiring": 0.1} if papers["structure"] == "network" else {}
-    expected = cell_of("ono-ishizuka", papers | rewiring | where).with_settings(change)
-    found = cell_of(name, own | where)
+    expected = cell_of("ono-ishizuka", papers | rewiring | {"reading": "literal", NOISE: 0.1})
+    expected = expected.with_settings({"evolution.mutation_rate": 0.02})
+    found = cell_of(name, own | {NOISE: 0.1})
     for part in ("game", "match", "population", "agents", "evolution"):
         assert getattr(found, part) == getattr(expected, part)
 
@@ -116,5 +112,5 @@ def test_no_panel_cuts_off_its_curve(one_scale):
 @pytest.mark.parametrize(("name", "own", "papers", "payoffs"), ANCHORS)
 def test_the_shorter_runs_agree_with_an_independent_program(name, own, papers, payoffs):
     for noise, payoff in zip((0.01, 0.1), payoffs, strict=True):
-        found = cs.run(cell_of(name, own | {"reading": "literal", NOISE: noise})).summary.iloc[0]
+        found = cs.run(cell_of(name, own | {NOISE: noise})).summary.iloc[0]
         assert found.payoff_low - 0.03 < payoff < found.payoff_high + 0.03

@@ -1,4 +1,4 @@
-"""How many readings meet each claim, and the verdicts on the pick that keeps the paper's numbers."""
+"""How many of the surveyed readings meet each claim."""
 
 from collections.abc import Iterator
 

@@ -64,7 +64,7 @@ def _grid(ax: Axes, numbers: np.ndarray, rows: Sequence[str], most: float) -> No
 def _rounds(readings: pd.DataFrame) -> Figure:
     figure, [ax] = panels()
     names = []
-    hues = {"survey": MUTED, "closest": color(0), "stated": color(1)}
+    hues = {"survey": MUTED, "narrowing": color(0), "climb": color(1), "stated": color(2)}
     for place, ((search, name), rows) in enumerate(readings.groupby(["search", "round"], sort=False)):
         aside = np.linspace(-0.3, 0.3, len(rows) + 2)[1:-1]
         ax.plot(place + aside, rows["score"], ".", color=hues[search], alpha=0.7)

@@ -44,7 +44,7 @@ STEPS = {
     "degrees": ["free"],
     "parent": ["or the dead"],
 }
-"""The next values of every choice on which the narrowing's best readings did not agree with it."""
+"""The values next to its own. The narrowing had agreed with it on the three choices that are not here."""
 COMBINED = 3
 
 STATED: Reading = {"evolution.mutation_rate": 0.0002, "degrees": "kept"}

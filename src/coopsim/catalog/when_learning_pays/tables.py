@@ -5,7 +5,6 @@ from itertools import product
 import pandas as pd
 
 from coopsim import FixedStrategy, Results, invasion
-from coopsim.catalog.judging import READING
 from coopsim.catalog.when_learning_pays.claims import DISCOUNT, NOISE, RATE, USUAL_LEARNERS
 
 STRATEGIES = ("defector", "grim", "tit_for_tat", "pavlov")
@@ -23,7 +22,7 @@ def tables(
     for cell in results.experiment.cells():
         if not (USUAL_LEARNERS.items() <= cell.settings.items() and cell.settings[NOISE] in NOISES):
             continue
-        where = {axis: cell.settings[axis] for axis in (READING, "structure", NOISE)}
+        where = {axis: cell.settings[axis] for axis in ("structure", NOISE)}
         evolved = results.select(USUAL_LEARNERS | where).summary.iloc[0]
         experiment = cell.experiment.with_settings(
             {"population.size": SIZE}
