@@ -174,6 +174,6 @@ def test_only_rules_of_a_form_are_taken_to_have_it():
         with_a_zealot,
     ]
     others += [with_a_rare_second_draw, by_teaching, from_a_second_neighbor, fittest_if_strong]
-    fields = ["selection_strength", "strength", "include_self"]
+    fields = ["selection_strength", "switching_cost", "strength", "include_self"]
     assert [turn for turn in pairwise + others if is_pairwise(turn, fields)] == pairwise
     assert [turn for turn in others if only_copies_fittest(turn, fields)] == [cs.BestNeighbor.turn]
