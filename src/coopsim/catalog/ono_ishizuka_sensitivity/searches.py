@@ -31,7 +31,7 @@ START: Reading = {
     "parent": "a neighbour",
 }
 """A reading that an independent program's search had found."""
-STEPS = {
+STEPS: dict[str, list[object]] = {
     "agents.learner.initial_values.gene": ["[0, 50]", "[0, 255]"],
     "evolution.mutation_rate": [0.002],
     "evolution.deaths": ["inverse", "poorest"],
@@ -73,12 +73,14 @@ def narrow(readings: Readings, last: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 def climb(readings: Readings) -> Iterator[pd.DataFrame]:
     """Change one choice at a time, and then try every combination of the best few changes."""
-    changes = [{choice: value} for choice, values in STEPS.items() for value in values]
-    singles = readings.score_each("climb-1", [{**START, **change} for change in ({}, *changes)], _climbing(1))
+    changes = [(choice, value) for choice, values in STEPS.items() for value in values]
+    singles = readings.score_each(
+        "climb-1", [START, *({**START, choice: value} for choice, value in changes)], _climbing(1)
+    )
     yield singles.assign(search="climb", round="1")
     chosen: dict[str, object] = {}
     for place in singles["score"][1:].sort_values(ascending=False).index:
-        chosen = {**chosen, **changes[place - 1], **chosen}
+        chosen.setdefault(*changes[place - 1])
     leading = list(chosen.items())[:COMBINED]
     mixed = [{**START, **dict(some)} for size in range(COMBINED + 1) for some in combinations(leading, size)]
     yield readings.score_each("climb-2", mixed, _climbing(2)).assign(search="climb", round="final")
