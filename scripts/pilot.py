@@ -21,7 +21,7 @@ from coopsim.catalog.verdicts import Check, Claim
 PILOT, MOST = 20, 400
 SEED_SHIFT = 1000
 ROOM = 1.5
-"""The margin is to be this many half-widths, so that the check is still resolved five times in six."""
+"""The margin is to be this many half-widths, which leaves room for chance in the full run."""
 
 
 def replicates_for(check: Check, pilot: int) -> float:
