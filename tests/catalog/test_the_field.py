@@ -104,7 +104,7 @@ def test_szabo_and_hauert(full, multiplier, shares):
     ],
 )
 def test_learners_with_one_move_for_all(full, name, cell, level, error):
-    assert_agrees(cooperation(full(name), cell), level, error)
+    assert_agrees(cooperation(full(name).results, cell), level, error)
 
 
 @pytest.mark.slow

@@ -47,6 +47,20 @@ def test_the_engine_equals_the_plain_simulator(setup, rule):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("update", ["sync", "async"])
+def test_with_one_move_for_all(update):
+    experiment = cs.Experiment(
+        match=cs.Match(moves="one_for_all", update=update, rounds=3),
+        population=cs.Lattice(width=4, height=4),
+        agents={"type0": cs.QLearning(observes=["own.move", "neighbors.cooperating"])},
+        generations=5,
+        seed=1,
+    )
+    for seed in range(3):
+        assert_engine_equals_plain(with_environment(experiment, seed))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("setup", [name for name, setup in SETUPS.items() if setup.game != "groups"])
 def test_with_every_other_mechanism(setup, rule):
