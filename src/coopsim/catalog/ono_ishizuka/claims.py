@@ -40,11 +40,7 @@ Payoffs = tuple[pd.Series, Limits]
 """A value for each replicate, and their limits."""
 
 
-def claims(results: Results) -> list[Claim]:
-    return claims_about(results)
-
-
-def claims_about(reading: Results) -> list[Claim]:
+def claims(reading: Results) -> list[Claim]:
     pool, network = (reading.select({"structure": name}) for name in ("pool", "network"))
     small_world = network.select(ON | {REWIRING: 0.1})
     return [

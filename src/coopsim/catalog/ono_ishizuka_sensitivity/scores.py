@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 from scipy.special import expit
 
-from coopsim.catalog.ono_ishizuka.claims import claims_about
+from coopsim.catalog.ono_ishizuka.claims import claims
 from coopsim.public_results import Results
 from coopsim.wording import value_text
 
@@ -28,8 +28,8 @@ def scored(results: Results) -> pd.DataFrame:
     table = results.cells.drop_duplicates("sample")[["sample", *choices_of(results).values()]]
     margins, _ = [], results.replicates  # Once it is read, selections take their rows from it.
     for number in table["sample"]:
-        claims = claims_about(results.select({"sample": number}))
-        margins.append([min(check.margin for check in claim.checks) for claim in claims])
+        judged = claims(results.select({"sample": number}))
+        margins.append([min(check.margin for check in claim.checks) for claim in judged])
     table = table.reset_index(drop=True).join(pd.DataFrame(margins, columns=MARGINS))
     return table.assign(
         met=(table[MARGINS] >= 0).sum(axis=1), score=expit(table[MARGINS] / SOFTNESS).sum(axis=1)

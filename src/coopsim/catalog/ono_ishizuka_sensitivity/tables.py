@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from coopsim.catalog.ono_ishizuka.claims import claims_about
+from coopsim.catalog.ono_ishizuka.claims import claims
 from coopsim.catalog.ono_ishizuka_sensitivity.readings import Readings
 from coopsim.catalog.ono_ishizuka_sensitivity.scores import scored, shares_by_choice
 from coopsim.catalog.ono_ishizuka_sensitivity.searches import best, climb, keep_to_the_paper, narrow
@@ -30,6 +30,6 @@ def tables(results: Results, *, quick: bool, **options: Any) -> dict[str, pd.Dat
 def _judged(readings: Readings, name: str, finalists: pd.DataFrame) -> pd.DataFrame:
     """A row for each claim, as in claims.csv, with the pick's choices."""
     [pick] = best(finalists, 1)
-    claims = claims_table(claims_about(readings.play_one(f"pick-{name}", pick, JUDGED)))
+    verdicts = claims_table(claims(readings.play_one(f"pick-{name}", pick, JUDGED)))
     choices = {choice: pick[choice] for choice in readings.choices}
-    return pd.DataFrame({"pick": name, **choices}, claims.index).join(claims)
+    return pd.DataFrame({"pick": name, **choices}, verdicts.index).join(verdicts)
