@@ -18,7 +18,10 @@ MOST_EDGES_COUNTED = 5_000_000
 
 
 def arena_of(game: Game, population: Population, relinks: bool) -> Arena:
-    largest_group = _largest_group(game, population, relinks)
+    return _game_arena(game, _largest_group(game, population, relinks))
+
+
+def _game_arena(game: Game, largest_group: int) -> Arena:
     return (_arena if game.is_built_in() else _arena.__wrapped__)(game, largest_group)
 
 
@@ -50,7 +53,7 @@ def most_neighbors(population: NetworkPopulation) -> int:
 
 def with_environment(arena: Arena, game: Game, environment: Environment) -> Arena:
     """Its range of payoffs then covers every level."""
-    replete = _arena.__wrapped__(replete_game(game, environment), 2)
+    replete = _game_arena(replete_game(game, environment), 2)
     return replace(
         arena,
         lowest_payoff=min(arena.lowest_payoff, replete.lowest_payoff),
